@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  # Relative paths let checkouts in different folders share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} ${CCACHE})
+endif()
+
+project(slipway VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SLIPWAY_TESTS "Build the tests" ON)
+option(SLIPWAY_WERROR "Treat warnings as errors" ON)
+
+include(cmake/toolchain.cmake)
+include(cmake/targets.cmake)
+
+# A folder may use only those before it.
+foreach(folder support platform rtl models compiler host reports sweeps cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(SLIPWAY_TESTS)
+  enable_testing()
+  add_subdirectory(testbench)
+endif()

@@ -1,0 +1,33 @@
+# Every .cpp file in a target's folders belongs to it: adding a file needs no edit here.
+
+function(slipway_sources result)
+  set(folders ${ARGN})
+  if(NOT folders)
+    set(folders .)
+  endif()
+  list(TRANSFORM folders APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folders})
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# slipway_library(NAME [FOLDERS ...] [PUBLIC libraries...] [PRIVATE libraries...])
+# Defines the static library slipway_NAME.
+function(slipway_library name)
+  cmake_parse_arguments(arg "" "" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
+  slipway_sources(sources ${arg_FOLDERS})
+  add_library(slipway_${name} STATIC ${sources})
+  target_include_directories(slipway_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(slipway_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# slipway_test(NAME [FOLDERS ...] LIBRARIES libraries...)
+# Defines the GoogleTest program NAME_test. Test code is not optimised, so that it builds fast.
+function(slipway_test name)
+  cmake_parse_arguments(arg "" "" "FOLDERS;LIBRARIES" ${ARGN})
+  slipway_sources(sources ${arg_FOLDERS})
+  add_executable(${name}_test ${sources})
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 600 LABELS ${name})
+endfunction()

@@ -1,0 +1,92 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "support/descriptor.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+/// Postpones Ctrl-C and termination, so that a temporary file is always renamed or removed.
+class PostponedSignals {
+ public:
+  PostponedSignals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
+    pthread_sigmask(SIG_BLOCK, &signals, &previous_);
+  }
+  ~PostponedSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+  PostponedSignals(const PostponedSignals&) = delete;
+  PostponedSignals& operator=(const PostponedSignals&) = delete;
+
+ private:
+  sigset_t previous_{};
+};
+
+bool write_all(int descriptor, ByteView contents) {
+  while (!contents.empty()) {
+    const ssize_t written = ::write(descriptor, contents.data(), contents.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) contents = contents.subspan(written);
+  }
+  return true;
+}
+
+}  // namespace
+
+Bytes read_file(const std::filesystem::path& path) {
+  const auto refusal = [&] {
+    const char* kind = errno == ENOENT ? "missing-file" : "unreadable-file";
+    return Refusal(kind, "{}: cannot read: {}", path.string(), std::strerror(errno));
+  };
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (!file.is_open() || ::fstat(file.get(), &status) != 0) throw refusal();
+
+  // The size is only a hint: a pipe has none. The spare byte lets the last read see the end.
+  Bytes contents(std::max<size_t>(status.st_size + 1, 4096));
+  size_t filled = 0;
+  while (true) {
+    if (filled == contents.size()) contents.resize(2 * filled);
+    const ssize_t count = ::read(file.get(), contents.data() + filled, contents.size() - filled);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) throw refusal();
+    if (count > 0) filled += count;
+  }
+  contents.resize(filled);
+  return contents;
+}
+
+void write_file(const std::filesystem::path& path, ByteView contents) {
+  const auto refusal = [&](const std::string& reason) {
+    return Refusal("unwritable-file", "{}: cannot write: {}", path.string(), reason);
+  };
+  std::error_code error;
+  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
+  if (error) throw refusal(error.message());
+
+  const PostponedSignals postponed;
+  const auto temporary = path.parent_path() / fmt::format(".slipway-{}.part", ::gettid());
+  Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file.is_open() || !write_all(file.get(), contents) || !file.close() ||
+      ::rename(temporary.c_str(), path.c_str()) != 0) {
+    const std::string reason = std::strerror(errno);
+    ::unlink(temporary.c_str());
+    throw refusal(reason);
+  }
+}
+
+void write_file(const std::filesystem::path& path, std::string_view contents) {
+  write_file(path, bytes_of(contents));
+}
+
+}  // namespace slipway

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "support/bytes.hpp"
+
+namespace slipway {
+
+/// The whole of a file. Refuses, naming the file and the cause, one that cannot be read.
+Bytes read_file(const std::filesystem::path& path);
+
+/// Replaces a file in one step: whenever the process dies, `path` is whole or as it was.
+/// Creates missing folders. Refuses with the system's reason, such as a full disk.
+void write_file(const std::filesystem::path& path, ByteView contents);
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+}  // namespace slipway

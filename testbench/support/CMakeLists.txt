@@ -1,0 +1,1 @@
+slipway_test(support LIBRARIES slipway_support)
