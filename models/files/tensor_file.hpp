@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+#include "models/tensor.hpp"
+
+namespace slipway {
+
+/// Reads a NumPy .npy file or an ONNX TensorProto .pb file, by its extension.
+Tensor read_tensor(const std::filesystem::path& path);
+
+/// Reads bare little-endian elements. Refuses a file of another size.
+Tensor read_raw_tensor(const std::filesystem::path& path, ElementType type, const Shape& shape);
+
+/// Writes .npy, .pb or bare elements (.bin), by the extension. NumPy has no bfloat16, so a .npy
+/// file gets those values as float32.
+void write_tensor(const std::filesystem::path& path, const Tensor& tensor);
+
+}  // namespace slipway

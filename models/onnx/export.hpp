@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/graph.hpp"
+
+namespace slipway {
+
+/// The graph as an ONNX file, with quantised operators in the QDQ form. Importing it gives the same
+/// values under the same names. The same graph gives the same bytes.
+Bytes export_onnx(const Graph& graph);
+
+}  // namespace slipway
