@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/kernels/view.hpp"
+#include "platform/spec/command.hpp"
+#include "platform/spec/target.hpp"
+#include "support/bytes.hpp"
+
+namespace slipway::compiler {
+
+struct KernelProgram;
+
+/// A window that slides over the last two axes of an NCHW view. Positions outside the image are
+/// padding, so the padding at the far edges follows from `output`.
+struct Window {
+  std::array<int64_t, 2> kernel{1, 1};
+  std::array<int64_t, 2> output{1, 1};
+  std::array<int64_t, 2> strides{1, 1};
+  std::array<int64_t, 2> dilations{1, 1};
+  std::array<int64_t, 2> pad_before{0, 0};  ///< Negative crops.
+};
+
+/// What an integer product subtracts from its operands. Each has its operand's type.
+struct ZeroPoints {
+  std::optional<View> a;  ///< One element. An image's padding reads as this.
+  std::optional<View> b;  ///< One element, or one per output channel.
+};
+
+/// The few primitives that every operator is lowered to.
+///
+/// Each call adds a kernel and returns its result. Shapes are logical: the builder chooses layouts,
+/// and copies where a kernel needs another. Later passes fuse elementwise kernels into their
+/// producers and drop what nothing reads, so a chain of small calls costs no extra memory traffic.
+/// Results are never empty tensors.
+class Builder {
+ public:
+  Builder(KernelProgram& program, const spec::Target& target);
+
+  const spec::Target& target() const { return target_; }
+
+  /// The kernels that follow belong to this node of the model.
+  void begin_layer(const std::string& name, const std::string& op, int64_t macs);
+
+  /// Records that `view` holds a value of the graph, so that a mismatch can be traced to it.
+  void name_value(const View& view, const std::string& name);
+
+  View input(const std::string& name, ElementType type, const Extents& shape);
+  void output(const std::string& name, const View& view);
+
+  /// Row-major `bytes`, which the program keeps.
+  View constant(ElementType type, const Extents& shape, Bytes bytes);
+
+  /// The same for bytes that outlive the program, such as a graph's weights.
+  View borrowed_constant(ElementType type, const Extents& shape, ByteView bytes);
+
+  /// A constant of rank 0. A float must be float32.
+  View scalar(ElementType type, double value);
+
+  /// Copies only if strides cannot express the new shape.
+  View reshape(const View& view, const Extents& shape);
+
+  /// Elementwise, with NumPy's broadcasting and the arithmetic of spec::VectorCommand.
+  View map(spec::VectorOp op, const std::vector<View>& inputs, ElementType result);
+
+  /// Reduces what `map` would give over `axes`, which stay with extent 1, in row-major order.
+  /// Partial results are kept in `result`'s type, so a sum of halves should ask for float32.
+  View reduce(spec::Reduction reduction, spec::VectorOp op, const std::vector<View>& inputs,
+              const std::vector<int>& axes, ElementType result);
+
+  /// Reduces op(image, others...) over each window of each channel, in row order: pooling and
+  /// depthwise convolution. `others` broadcast to [C, KH, KW]. `fill`, one element of the image's
+  /// type, is the padding.
+  View slide(spec::Reduction reduction, spec::VectorOp op, const View& image,
+             const std::vector<View>& others, const Window& window, const View& fill,
+             ElementType result);
+
+  /// [N, C, H, W] with [O, C / groups, KH, KW], in the types that spec::MatrixCommand allows.
+  /// Refuses a type that the target's matrix engine lacks.
+  View convolve(const View& image, const View& weights, const Window& window, int64_t groups,
+                const ZeroPoints& zeros, ElementType result);
+
+  /// [..., M, K] with [..., K, N], likewise. The leading axes broadcast.
+  View multiply(const View& a, const View& b, const ZeroPoints& zeros, ElementType result);
+
+  /// Surrounds each axis with `fill`, one element of the view's type. Negative amounts crop.
+  View pad(const View& view, const Extents& before, const Extents& after, const View& fill);
+
+  View concatenate(const std::vector<View>& parts, int axis);
+
+  /// ONNX's Gather. The indices are int32 or int64; one out of range faults on the device.
+  View gather(const View& data, const View& indices, int axis);
+
+ private:
+  KernelProgram& program_;
+  const spec::Target& target_;
+};
+
+}  // namespace slipway::compiler

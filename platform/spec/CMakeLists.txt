@@ -1,0 +1,1 @@
+slipway_library(spec PUBLIC slipway_support)
