@@ -31,7 +31,7 @@ struct DmaCost {
   int64_t write_bytes = 0;  ///< At each destination.
 };
 
-/// A channel of `bandwidth` issues at most one contiguous run of the source per cycle.
+/// A channel of `bandwidth` issues at most one run per cycle: bytes contiguous on both sides.
 DmaCost cost_of(const Target& target, const DmaCommand& command, double bandwidth);
 
 /// The same, for a transfer known only by its size.

@@ -1,0 +1,153 @@
+#include "platform/spec/cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/arithmetic.hpp"
+
+namespace slipway::spec {
+namespace {
+
+int step_cycles(const Target& target, ElementType type) {
+  const Target::Matrix::StepCycles& cycles = target.matrix.step_cycles;
+  switch (type) {
+    case ElementType::int8:
+    case ElementType::uint8: return cycles.int8;
+    case ElementType::int16:
+    case ElementType::uint16: return cycles.int16;
+    case ElementType::bfloat16: return cycles.bfloat16;
+    case ElementType::float16: return cycles.float16;
+    case ElementType::float32: return cycles.float32;
+    default: return 0;
+  }
+}
+
+int64_t whole_cycles(double cycles) { return static_cast<int64_t>(std::ceil(cycles)); }
+
+int vector_passes(const Target& target, VectorOp op) {
+  switch (op) {
+    case VectorOp::divide:
+    case VectorOp::square_root:
+    case VectorOp::exp:
+    case VectorOp::log:
+    case VectorOp::tanh:
+    case VectorOp::erf:
+    case VectorOp::sin:
+    case VectorOp::cos:
+    case VectorOp::sigmoid:
+    case VectorOp::quantize: return target.vector.transcendental_passes;
+    case VectorOp::power: return 2 * target.vector.transcendental_passes;
+    default: return 1;
+  }
+}
+
+struct OperandTraffic {
+  int64_t bytes = 0;
+  double cycles = 0;
+};
+
+/// The engine keeps in its lanes an operand that stays put over the outer dimensions, such as a
+/// per-channel scale or a running sum, and repeats one that stays put over the inner ones. So it
+/// moves one element per point of the dimensions that the operand does follow. A bank gives one
+/// contiguous run per cycle.
+OperandTraffic operand_traffic(const Target& target, const VectorCommand& command,
+                               const VectorOperand& operand) {
+  if (operand.immediate) return {};
+  const int size = size_of(operand.type);
+  int64_t elements = 1;
+  int64_t run = 1;
+  bool contiguous = true;
+  for (int axis = command.rank - 1; axis >= 0; --axis) {
+    if (operand.strides[axis] == 0 || command.counts[axis] == 1) continue;
+    elements *= command.counts[axis];
+    contiguous = contiguous && operand.strides[axis] == run * size;
+    if (contiguous) run *= command.counts[axis];
+  }
+  const int64_t bytes = elements * size;
+  const int64_t runs = elements / run;
+  return {bytes, std::max(static_cast<double>(bytes) / target.local.bandwidth,
+                          static_cast<double>(runs) / target.local.banks)};
+}
+
+}  // namespace
+
+int64_t peak_macs_per_cycle(const Target& target, ElementType type) {
+  const int cycles = step_cycles(target, type);
+  return cycles == 0 ? 0 : ceil_div(int64_t{target.matrix.rows} * target.matrix.columns, cycles);
+}
+
+ElementType operand_type(const MatrixCommand& command) {
+  return size_of(command.b_type) > size_of(command.a_type) ? command.b_type : command.a_type;
+}
+
+EngineCost cost_of(const Target& target, const MatrixCommand& command) {
+  const Target::Matrix& matrix = target.matrix;
+  const int64_t m = command.m();
+  const int64_t k = command.k();
+  const int64_t n = command.columns;
+  const int64_t row_blocks = ceil_div(m, matrix.rows);
+  const int64_t column_blocks = ceil_div(n, matrix.columns);
+  const int64_t blocks = row_blocks * column_blocks;
+  const int64_t result_bytes = m * n * size_of(command.c_type);
+
+  EngineCost cost;
+  cost.operations = m * k * n;
+  cost.write_bytes = result_bytes;
+  cost.read_bytes = column_blocks * m * k * size_of(command.a_type) +
+                    row_blocks * k * n * size_of(command.b_type) +
+                    (command.accumulate ? result_bytes : 0);
+  const int64_t steps = blocks * k * step_cycles(target, operand_type(command));
+  const int64_t array_cycles =
+      whole_cycles(static_cast<double>(steps) / matrix.efficiency) +
+      blocks * (matrix.block_overhead + (command.accumulate ? 0 : matrix.clear_cycles));
+  const int64_t memory_cycles = whole_cycles(
+      static_cast<double>(cost.read_bytes + cost.write_bytes) / target.local.bandwidth);
+  cost.cycles = matrix.command_overhead + std::max(array_cycles, memory_cycles);
+  return cost;
+}
+
+EngineCost cost_of(const Target& target, const VectorCommand& command) {
+  EngineCost cost;
+  cost.operations = 1;
+  for (int axis = 0; axis < command.rank; ++axis) cost.operations *= command.counts[axis];
+
+  const OperandTraffic output = operand_traffic(target, command, command.output);
+  cost.write_bytes = output.bytes;
+  cost.read_bytes = command.accumulate ? output.bytes : 0;
+  double memory_cycles = output.cycles * (command.accumulate ? 2 : 1);
+  for (int index = 0; index < input_count(command.op); ++index) {
+    const OperandTraffic input = operand_traffic(target, command, command.inputs[index]);
+    cost.read_bytes += input.bytes;
+    memory_cycles += input.cycles;
+  }
+  const int64_t lane_cycles =
+      ceil_div(cost.operations, target.vector.lanes) * vector_passes(target, command.op);
+  cost.cycles = target.vector.command_overhead + std::max(lane_cycles, whole_cycles(memory_cycles));
+  return cost;
+}
+
+int64_t dma_cycles(const Target& target, int64_t bytes, int64_t runs, double bandwidth) {
+  return target.dma.start_cycles +
+         std::max(whole_cycles(static_cast<double>(bytes) / bandwidth), runs);
+}
+
+DmaCost cost_of(const Target& target, const DmaCommand& command, double bandwidth) {
+  DmaCost cost{.read_bytes = command.element_bytes, .write_bytes = command.element_bytes};
+  int64_t run_bytes = command.element_bytes;
+  bool contiguous = true;
+  for (int axis = command.rank - 1; axis >= 0; --axis) {
+    const DmaCommand::Dimension& dimension = command.dimensions[axis];
+    const int64_t written = int64_t{dimension.pad_before} + dimension.count + dimension.pad_after;
+    cost.read_bytes *= dimension.count;
+    cost.write_bytes *= written;
+    if (written == 1) continue;
+    contiguous = contiguous && !(command.index && command.index->dimension == axis) &&
+                 dimension.source_stride == run_bytes && dimension.destination_stride == run_bytes;
+    if (contiguous) run_bytes *= std::max(dimension.count, 1U);
+    contiguous = contiguous && written == dimension.count;
+  }
+  cost.cycles = dma_cycles(target, cost.write_bytes, cost.read_bytes / run_bytes, bandwidth);
+  return cost;
+}
+
+}  // namespace slipway::spec

@@ -1,0 +1,1 @@
+slipway_test(spec LIBRARIES slipway_spec)
