@@ -1,1 +1,9 @@
 add_subdirectory(spec)
+
+pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET GLOBAL systemc)
+# Debian builds the library as C++17, and its headers refuse to link under any other level.
+target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=201703L
+                                                        SC_INCLUDE_DYNAMIC_PROCESSES)
+
+slipway_library(datapath FOLDERS checks datapath engines interconnect memory queues
+                PUBLIC slipway_spec PkgConfig::SYSTEMC)

@@ -1,1 +1,5 @@
 slipway_library(spec PUBLIC slipway_support)
+
+include(../targets/presets.cmake)
+slipway_embed_presets(${CMAKE_CURRENT_BINARY_DIR}/presets.cpp)
+target_sources(slipway_spec PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/presets.cpp)

@@ -1,0 +1,25 @@
+#include "platform/memory/mapping.hpp"
+
+#include <sys/mman.h>
+
+#include "support/error.hpp"
+#include "support/units.hpp"
+
+namespace slipway::platform {
+
+Mapping::Mapping(size_t size) : data_(nullptr, Unmap{size}) {
+  if (size == 0) return;
+  void* data = ::mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (data == MAP_FAILED) {
+    throw Failure("out-of-memory",
+                  "cannot reserve {} of address space for a modelled memory; raise the limit on "
+                  "virtual memory, or set a smaller external.size",
+                  approximate_size(static_cast<double>(size)));
+  }
+  data_.reset(static_cast<uint8_t*>(data));
+}
+
+void Mapping::Unmap::operator()(uint8_t* data) const { ::munmap(data, size); }
+
+}  // namespace slipway::platform

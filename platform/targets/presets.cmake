@@ -1,0 +1,13 @@
+# Writes the source of spec::presets(), which holds the text of every target file in this folder.
+function(slipway_embed_presets output)
+  file(GLOB files CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*.yaml)
+  list(SORT files COMPARE NATURAL)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file ${files})
+    cmake_path(GET file STEM name)
+    file(READ ${file} text)
+    string(APPEND entries "      {\"${name}\", R\"yaml(${text})yaml\"},\n")
+  endforeach()
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/presets.cpp.in ${output} @ONLY)
+endfunction()
