@@ -1,4 +1,5 @@
 add_subdirectory(spec)
+add_subdirectory(kernels)
 
 pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET GLOBAL systemc)
 # Debian builds the library as C++17, and its headers refuse to link under any other level.

@@ -1,0 +1,1 @@
+slipway_test(kernels LIBRARIES slipway_kernels PkgConfig::highway)
