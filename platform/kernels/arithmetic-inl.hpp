@@ -132,6 +132,7 @@ inline void compute_floats(spec::VectorOp op, Strip* inputs, int64_t count, floa
     case square_root: return each([=](int64_t i) { return std::sqrt(a[i]); });
     case exp: return each([=](int64_t i) { return std::exp(a[i]); });
     case log: return each([=](int64_t i) { return std::log(a[i]); });
+    case log_one_plus: return each([=](int64_t i) { return std::log1p(a[i]); });
     case tanh: return each([=](int64_t i) { return std::tanh(a[i]); });
     case erf: return each([=](int64_t i) { return std::erf(a[i]); });
     case sin: return each([=](int64_t i) { return std::sin(a[i]); });

@@ -116,10 +116,11 @@ enum class VectorOp : uint8_t {
   offset_product,  ///< (a - b) * (c - d)
   quantize,        ///< saturate(rint(a / b) + c)
   dequantize,      ///< float(a - c) * b, with an integer difference
-  requantize,      ///< saturate(rint(float(a + b) * c) + d), with an integer sum of a's width
+  requantize,      ///< saturate(rint(float(a + b) * c) + d), summed in int32 if a's type fits
   quantized_add,   ///< saturate(rint(fma(a, b, fma(c, d, e))))
+  log_one_plus,
 };
-inline constexpr int vector_op_count = static_cast<int>(VectorOp::quantized_add) + 1;
+inline constexpr int vector_op_count = static_cast<int>(VectorOp::log_one_plus) + 1;
 
 std::string_view name_of(VectorOp op);
 int input_count(VectorOp op);
@@ -143,9 +144,9 @@ struct VectorOperand {
 /// zero with saturation and NaN as 0, between integers by keeping the low bits, to a boolean by
 /// comparing with zero. `saturate` clamps to the output's type. Minimum and maximum propagate NaN.
 ///
-/// With a reduction, the points that share an output element are combined in row-major order,
-/// starting from the reduction's identity, or with `accumulate` from what the output holds.
-/// The output overlaps no input.
+/// With a reduction, the converted results along the dimensions where the output's stride is 0 are
+/// combined in row-major order, starting from the reduction's identity, or with `accumulate` from
+/// what the output holds. A half type is rounded once, at the end. The output overlaps no input.
 struct VectorCommand {
   static constexpr int max_inputs = 5;
 

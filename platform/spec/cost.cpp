@@ -30,6 +30,7 @@ int vector_passes(const Target& target, VectorOp op) {
     case VectorOp::square_root:
     case VectorOp::exp:
     case VectorOp::log:
+    case VectorOp::log_one_plus:
     case VectorOp::tanh:
     case VectorOp::erf:
     case VectorOp::sin:

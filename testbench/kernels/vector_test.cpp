@@ -107,6 +107,7 @@ float float_result(VectorOp op, const std::array<float, 5>& inputs) {
     case VectorOp::square_root: return std::sqrt(a);
     case VectorOp::exp: return std::exp(a);
     case VectorOp::log: return std::log(a);
+    case VectorOp::log_one_plus: return std::log1p(a);
     case VectorOp::tanh: return std::tanh(a);
     case VectorOp::erf: return std::erf(a);
     case VectorOp::sin: return std::sin(a);
