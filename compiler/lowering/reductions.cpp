@@ -1,0 +1,54 @@
+#include <numeric>
+
+#include "compiler/lowering/operators.hpp"
+
+namespace slipway::compiler {
+namespace {
+
+spec::Reduction reduction_of(Op op) {
+  switch (op) {
+    case Op::arg_max:
+    case Op::reduce_max: return spec::Reduction::maximum;
+    case Op::arg_min:
+    case Op::reduce_min: return spec::Reduction::minimum;
+    case Op::reduce_prod: return spec::Reduction::product;
+    default: return spec::Reduction::sum;
+  }
+}
+
+}  // namespace
+
+View lower_reduction(const Lowering& node) {
+  const View& x = node.inputs[0];
+  const std::vector<int> axes(node.attributes.axes.begin(), node.attributes.axes.end());
+  const bool is_mean = node.op == Op::reduce_mean;
+  ElementType type = is_mean ? ElementType::int64 : x.type;
+  if (is_float(x.type)) type = ElementType::float32;
+  const View totals =
+      node.builder.reduce(reduction_of(node.op), spec::VectorOp::copy, {x}, axes, type);
+  if (!is_mean) return node.cast(totals, x.type);
+  const int64_t count = product_of(x.shape) / product_of(totals.shape);
+  return node.finish(spec::VectorOp::divide, {totals, node.scalar(type, count)});
+}
+
+/// The least or greatest index among those where the extreme is.
+View lower_arg_extreme(const Lowering& node) {
+  using enum spec::VectorOp;
+  const View& x = node.inputs[0];
+  const int axis = static_cast<int>(node.attributes.axis);
+  const bool last = node.attributes.last_index;
+  const View extreme = node.builder.reduce(reduction_of(node.op), copy, {x}, {axis}, x.type);
+
+  std::vector<int64_t> indices(x.shape[axis]);
+  std::iota(indices.begin(), indices.end(), 0);
+  Shape along_axis(x.rank(), 1);
+  along_axis[axis] = x.shape[axis];
+  const std::vector<View> candidates = {
+      node.test(equal, {x, extreme}),
+      node.constant(Tensor::from_integers(ElementType::int32, along_axis, indices)),
+      node.scalar(ElementType::int32, last ? 0 : indices.back())};
+  return node.builder.reduce(last ? spec::Reduction::maximum : spec::Reduction::minimum, select,
+                             candidates, {axis}, ElementType::int64);
+}
+
+}  // namespace slipway::compiler
