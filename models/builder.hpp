@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -51,14 +52,20 @@ class GraphBuilder {
   Shape shape(ValueId id) const { return value(id).shape; }
   int64_t rank(ValueId id) const { return std::ssize(value(id).shape); }
 
+  /// Records that the graph is valid only while `input` holds `tensor`.
+  void fix_input(ValueId input, const Tensor& tensor) { graph_.fixed_inputs[input] = tensor; }
+
   /// The graph so far, unused nodes included.
   const Graph& graph() const { return graph_; }
   /// The finished graph. The builder is spent.
   Graph finish();
+  /// The same, but quantised constants still go through dequantize nodes, for fuse_quantized.
+  Graph finish_unfolded();
 
  private:
   ValueId add_node(Node node, Value result);
   ValueId add_value(Value value);
+  void rename(ValueId id, const std::string& name);
   std::string unique_name(const std::string& wanted);
 
   Graph graph_;
@@ -66,6 +73,8 @@ class GraphBuilder {
   std::unordered_set<std::string> names_;
   std::unordered_set<std::string> reserved_;
   std::unordered_set<ValueId> named_;
+  std::unordered_map<std::string, int64_t> last_suffixes_;
+  std::unordered_map<ValueId, ValueId> reshaped_from_;
 };
 
 }  // namespace slipway

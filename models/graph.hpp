@@ -80,7 +80,7 @@ struct Node {
 };
 
 /// A model in canonical form, free of opsets:
-/// - every shape is static, and no tensor is empty;
+/// - every shape is static, and no tensor that a node reads or writes is empty;
 /// - nodes are in topological order, each has one output, and each leads to an output of the graph;
 /// - each output of the graph is written by a node of its own, if only by a reshape that copies;
 /// - but for such copies, no node has only constant inputs.
@@ -92,7 +92,7 @@ struct Graph {
   /// In the model's order. An input may be unused.
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
-  /// Inputs that decide a shape, with the values that the graph is valid for. No node reads them.
+  /// Inputs that decide a shape, with the values that the graph is valid for. They may be unused.
   std::map<ValueId, Tensor> fixed_inputs;
 
   const Value& value(ValueId id) const { return values[id]; }
