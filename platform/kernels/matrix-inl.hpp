@@ -196,7 +196,7 @@ inline void execute_matrix(const spec::MatrixCommand& command, std::span<uint8_t
     std::fill_n(zeros, command.columns, 0);
   }
   const MatrixOperands operands{command, source, a_zero, zeros,
-                                widened.reserve(command.k() + 2 * patch_columns<ShortPairs>)};
+                                widened.reserve(command.k() + patch_columns<ExactDoubles>)};
 
   if (command.c_type == ElementType::int64 ||
       !differences_fit_int16(command.a_type, {&a_zero, 1}) ||

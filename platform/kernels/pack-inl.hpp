@@ -47,7 +47,7 @@ struct MatrixOperands {
   const PaddedMemory& memory;
   int32_t a_zero;
   const int32_t* b_zeros;  ///< One per column.
-  int32_t* widened;        ///< Room for a row of `a`, or two rows of a patch of `b`.
+  int32_t* widened;        ///< Room for a row of `a`, or of a patch of `b`.
 
   ElementBlock b_block(int64_t term, int64_t terms, int64_t column, int64_t columns) const {
     const int size = size_of(command.b_type);
@@ -56,55 +56,104 @@ struct MatrixOperands {
   }
 };
 
-template <class Work>
-void load_terms(const MatrixOperands& operands, int64_t address, Work* values) {
-  const auto& [outer, middle, inner] = operands.command.terms;
-  const ElementType type = operands.command.a_type;
-  ElementBlock block{address, middle.count, inner.count, middle.stride, size_of(type)};
-  for (uint32_t i = 0; i < outer.count; ++i, block.address += outer.stride) {
-    load_block(operands.memory, type, block, values + i * block.size(), block.columns);
+/// Calls run(address, count, first term) for each contiguous run of the row of `a` at `address`.
+template <class Run>
+HWY_INLINE void for_each_run(const spec::MatrixCommand& command, int64_t address, Run run) {
+  auto [outer, middle, inner] = command.terms;
+  if (middle.stride == int64_t{inner.count} * size_of(command.a_type)) {
+    inner.count *= std::exchange(middle.count, 1);
   }
-}
-
-/// Packs the row of `a` at `address`.
-template <class Dot>
-void pack_row(Dot, const MatrixOperands& operands, int64_t address, typename Dot::Term* packed) {
-  if constexpr (std::is_same_v<Dot, FusedFloats>) {
-    load_terms(operands, address, packed);
-  } else {
-    load_terms(operands, address, operands.widened);
-    fill_strip(packed, operands.command.k(),
-               [terms = operands.widened, zero = operands.a_zero](int64_t i) {
-                 return static_cast<typename Dot::Term>(terms[i] - zero);
-               });
-  }
-}
-
-/// Packs `columns` columns of `b`, a group of terms to each `width` lanes. Missing terms are 0.
-template <class Dot>
-void pack_columns(Dot, const MatrixOperands& operands, int64_t column, int64_t columns,
-                  int64_t width, typename Dot::Lane* packed) {
-  const int64_t terms = operands.command.k();
-  const ElementType type = operands.command.b_type;
-  if constexpr (std::is_same_v<Dot, FusedFloats>) {
-    load_block(operands.memory, type, operands.b_block(0, terms, column, columns), packed, width);
-  } else {
-    const int32_t* zeros = operands.b_zeros + column;
-    int32_t* first = operands.widened;
-    const int32_t* second = first + width;
-    for (int64_t term = 0; term < terms; term += Dot::terms, packed += width) {
-      const int64_t present = std::min<int64_t>(Dot::terms, terms - term);
-      load_block(operands.memory, type, operands.b_block(term, present, column, columns), first,
-                 width);
-      const uint32_t mask = present == 2 ? 0xffffffff : 0xffff;
-      fill_strip(packed, width, [=](int64_t i) -> typename Dot::Lane {
-        const int32_t low = minus(first[i], zeros[i]);
-        if constexpr (Dot::terms == 1) return low;
-        const uint32_t high = minus(second[i], zeros[i]);
-        return static_cast<int32_t>(((low & 0xffff) | high << 16) & mask);
-      });
+  int64_t term = 0;
+  for (int64_t i = 0; i < outer.count; ++i) {
+    for (int64_t j = 0; j < middle.count; ++j, term += inner.count) {
+      run(address + i * outer.stride + j * middle.stride, int64_t{inner.count}, term);
     }
   }
+}
+
+template <class Work>
+void load_terms(const MatrixOperands& operands, int64_t address, Work* values) {
+  const ElementType type = operands.command.a_type;
+  for_each_run(operands.command, address, [&](int64_t run, int64_t count, int64_t term) {
+    load_block(operands.memory, type, {run, 1, count, 0, size_of(type)}, values + term, 0);
+  });
+}
+
+// For each kind of arithmetic, pack_row packs the row of `a` at `address`. pack_columns packs
+// `columns` columns of `b`, a group of terms to each `width` lanes, with missing terms as 0.
+
+inline void pack_row(FusedFloats, const MatrixOperands& operands, int64_t address, float* packed) {
+  load_terms(operands, address, packed);
+}
+
+inline void pack_columns(FusedFloats, const MatrixOperands& operands, int64_t column,
+                         int64_t columns, int64_t width, float* packed) {
+  load_block(operands.memory, operands.command.b_type,
+             operands.b_block(0, operands.command.k(), column, columns), packed, width);
+}
+
+inline void pack_row(ExactDoubles, const MatrixOperands& operands, int64_t address,
+                     double* packed) {
+  const int32_t* terms = operands.widened;
+  const int32_t zero = operands.a_zero;
+  load_terms(operands, address, operands.widened);
+  fill_strip(packed, operands.command.k(), [=](int64_t i) { return minus(terms[i], zero); });
+}
+
+inline void pack_columns(ExactDoubles, const MatrixOperands& operands, int64_t column,
+                         int64_t columns, int64_t width, double* packed) {
+  const int32_t* terms = operands.widened;
+  const int32_t* zeros = operands.b_zeros + column;
+  for (int64_t term = 0; term < operands.command.k(); ++term, packed += width) {
+    load_block(operands.memory, operands.command.b_type, operands.b_block(term, 1, column, columns),
+               operands.widened, 0);
+    fill_strip(packed, width, [=](int64_t i) { return minus(terms[i], zeros[i]); });
+  }
+}
+
+/// Calls `action` with a value of a type that has the same low 16 bits.
+template <class Action>
+HWY_INLINE void as_short(ElementType type, Action action) {
+  if (type == ElementType::int8) return action(int8_t{});
+  if (type == ElementType::uint8) return action(uint8_t{});
+  action(int16_t{});
+}
+
+inline void pack_row(ShortPairs, const MatrixOperands& operands, int64_t address, int16_t* packed) {
+  as_short(operands.command.a_type, [&]<class Stored>(Stored) {
+    for_each_run(operands.command, address, [&](int64_t run, int64_t count, int64_t term) {
+      const hn::ScalableTag<int16_t> tag;
+      const auto zero = hn::Set(tag, static_cast<int16_t>(operands.a_zero));
+      for (int64_t i = 0; i < count; i += hn::MaxLanes(tag)) {
+        const uint8_t* bytes = operands.memory.vector_at(run + i * sizeof(Stored));
+        hn::StoreU(hn::Sub(load_lanes<Stored, int16_t>(bytes), zero), tag, packed + term + i);
+      }
+    });
+  });
+}
+
+inline void pack_columns(ShortPairs, const MatrixOperands& operands, int64_t column,
+                         int64_t /*columns*/, int64_t width, int32_t* packed) {
+  const int64_t terms = operands.command.k();
+  const int64_t stride = operands.command.b_row_stride;
+  as_short(operands.command.b_type, [&]<class Stored>(Stored) {
+    const hn::ScalableTag<int32_t> tag;
+    for (int64_t i = 0; i < width; i += lanes_of<ShortPairs>) {
+      const auto zeros = hn::LoadU(tag, operands.b_zeros + column + i);
+      const int64_t address = operands.command.b + (column + i) * sizeof(Stored);
+      for (int64_t term = 0; term < terms; term += 2) {
+        const uint8_t* first = operands.memory.vector_at(address + term * stride);
+        auto pair =
+            hn::And(hn::Sub(load_lanes<Stored, int32_t>(first), zeros), hn::Set(tag, 0xffff));
+        if (term + 1 < terms) {
+          const uint8_t* second = operands.memory.vector_at(address + (term + 1) * stride);
+          const auto high = hn::Sub(load_lanes<Stored, int32_t>(second), zeros);
+          pair = hn::Or(pair, hn::ShiftLeft<16>(high));
+        }
+        hn::Store(pair, tag, packed + term / 2 * width + i);
+      }
+    }
+  });
 }
 
 // VNNI takes `a` as unsigned and `b` as signed. An operand of the other kind is shifted by 128, and
@@ -119,19 +168,14 @@ inline int32_t b_shift(const spec::MatrixCommand& command) {
 
 #if HWY_TARGET == HWY_AVX3
 inline void pack_row(ByteQuads, const MatrixOperands& operands, int64_t address, uint8_t* packed) {
-  const hn::ScalableTag<uint8_t> tag;
-  const auto flip = hn::Set(tag, a_shift(operands.command));
-  auto [outer, middle, inner] = operands.command.terms;
-  if (middle.stride == int64_t{inner.count}) inner.count *= std::exchange(middle.count, 1);
-  for (int64_t i = 0; i < outer.count; ++i) {
-    for (int64_t j = 0; j < middle.count; ++j, packed += inner.count) {
-      const int64_t run = address + i * outer.stride + j * middle.stride;
-      for (int64_t k = 0; k < inner.count; k += max_vector_bytes) {
-        const auto terms = hn::LoadU(tag, operands.memory.vector_at(run + k));
-        hn::StoreU(hn::Xor(terms, flip), tag, packed + k);
-      }
+  for_each_run(operands.command, address, [&](int64_t run, int64_t count, int64_t term) {
+    const hn::ScalableTag<uint8_t> tag;
+    const auto flip = hn::Set(tag, a_shift(operands.command));
+    for (int64_t i = 0; i < count; i += max_vector_bytes) {
+      const auto terms = hn::LoadU(tag, operands.memory.vector_at(run + i));
+      hn::StoreU(hn::Xor(terms, flip), tag, packed + term + i);
     }
-  }
+  });
 }
 
 inline void pack_columns(ByteQuads, const MatrixOperands& operands, int64_t column,
