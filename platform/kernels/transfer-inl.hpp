@@ -82,6 +82,7 @@ void load_stored(const PaddedMemory& memory, const ElementBlock block, Work* val
     }
     const uint8_t* bytes = memory.at(address);
     for (int64_t i = 0; i < block.columns; ++i) {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8_t holds a number here.
       values[i] = static_cast<Work>(read_unaligned<Stored>(bytes + i * block.column_stride));
     }
   }
