@@ -36,4 +36,7 @@ Mapping read_mapping(const std::filesystem::path& file);
 /// `origin` names the text in errors.
 Mapping parse_mapping(const std::string& text, const std::string& origin);
 
+/// A line for each key that is pinned.
+std::string to_yaml(const Pins& pins);
+
 }  // namespace slipway::compiler

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compiler/kernels/view.hpp"
@@ -95,8 +96,15 @@ class Builder {
   View gather(const View& data, const View& indices, int axis);
 
  private:
+  /// `view`, or a copy of it whose axes lie in `order` if its last is not contiguous.
+  View contiguous_along(const View& view, const std::vector<int>& order);
+
+  /// Copies `source` to a view of the same shape.
+  void copy(const View& source, const View& destination);
+
   KernelProgram& program_;
   const spec::Target& target_;
+  std::vector<std::pair<View, View>> copies_;  ///< Those that contiguous_along has made.
 };
 
 }  // namespace slipway::compiler

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -24,6 +25,9 @@ struct View {
   bool operator==(const View&) const = default;
 };
 
+/// 0, 1, 2 and so on.
+std::vector<int> natural_order(size_t rank);
+
 /// The strides of a dense tensor whose axes lie in memory in `order`, outermost first.
 Extents dense_strides(const Extents& shape, const std::vector<int>& order);
 Extents row_major_strides(const Extents& shape);
@@ -36,6 +40,9 @@ View permuted(const View& view, const std::vector<int>& order);
 
 /// Keeps `count` positions of one axis: start, start + step, and so on. The step may be negative.
 View sliced(View view, int axis, int64_t start, int64_t count, int64_t step = 1);
+
+/// The shape that both stretch to by NumPy's rules.
+Extents broadcast_shape(Extents first, Extents second);
 
 /// Stretches the view to `shape` by NumPy's rules.
 View broadcast(const View& view, const Extents& shape);

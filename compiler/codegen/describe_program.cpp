@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "compiler/codegen/assemble.hpp"
+#include "platform/spec/cost.hpp"
+
+namespace slipway::compiler {
+namespace {
+
+std::vector<spec::Recipe::Tensor> tensors_of(const std::vector<NamedView>& views,
+                                             const Placement& placement) {
+  std::vector<spec::Recipe::Tensor> tensors;
+  tensors.reserve(views.size());
+  for (const auto& [name, view, layer] : views) {
+    tensors.push_back(
+        {name, view.type, view.shape, placement.homes[view.buffer].slabs.at(0).address.base});
+  }
+  return tensors;
+}
+
+void add_values(const KernelProgram& program, const Placement& placement, spec::Recipe& recipe) {
+  for (const Home& home : placement.homes) recipe.buffers.push_back({home.slabs});
+  for (const auto* list : {&program.values, &program.outputs}) {
+    for (const auto& [name, view, layer] : *list) {
+      if (placement.homes[view.buffer].first_kernel < 0) continue;
+      recipe.values.push_back(
+          {name, layer, view.buffer, view.type, view.shape, view.strides, view.offset});
+    }
+  }
+  std::ranges::stable_sort(recipe.values, {}, &spec::Recipe::Value::layer);
+}
+
+/// A layer's MACs go to the region that reduces for it, by preference on the matrix engine.
+std::vector<int> owners_of_layers(const KernelProgram& program) {
+  std::vector<int> owners(program.layers.size(), -1);
+  std::vector<int> claims(program.layers.size(), -1);
+  for (int index = 0; index < std::ssize(program.kernels); ++index) {
+    const Kernel& kernel = program.kernels[index];
+    for (const int layer : layers_of(kernel)) {
+      const int claim = layer != kernel.layer ? 0
+                                              : static_cast<int>(kernel.has_head()) +
+                                                    static_cast<int>(kernel.is_product());
+      if (claim <= claims[layer]) continue;
+      claims[layer] = claim;
+      owners[layer] = index;
+    }
+  }
+  return owners;
+}
+
+int64_t peak_of(const spec::Target& target, const Kernel& kernel) {
+  if (!kernel.is_product()) return 0;
+  const std::vector<Source>& operands = kernel.steps[0].inputs;
+  return target.tiles() * std::min(spec::peak_macs_per_cycle(target, operands[0].type),
+                                   spec::peak_macs_per_cycle(target, operands[1].type));
+}
+
+void add_macs(const KernelProgram& program, const spec::Target& target, spec::Recipe& recipe) {
+  const std::vector<int> owners = owners_of_layers(program);
+  std::map<int64_t, int64_t> macs_by_peak;
+  double matrix_cycles = 0;
+  for (size_t layer = 0; layer < owners.size(); ++layer) {
+    const int64_t macs = program.layers[layer].macs;
+    if (macs == 0 || owners[layer] < 0) continue;
+    recipe.macs += macs;
+    recipe.regions[owners[layer]].macs += macs;
+    const int64_t peak = peak_of(target, program.kernels[owners[layer]]);
+    if (peak == 0) continue;
+    macs_by_peak[peak] += macs;
+    matrix_cycles += static_cast<double>(macs) / static_cast<double>(peak);
+  }
+  recipe.compute_bound_cycles = std::llround(matrix_cycles);
+  const auto most =
+      std::ranges::max_element(macs_by_peak, {}, [](const auto& entry) { return entry.second; });
+  recipe.peak_macs_per_cycle =
+      most != macs_by_peak.end()
+          ? most->first
+          : int64_t{target.tiles()} * target.matrix.rows * target.matrix.columns;
+}
+
+/// The fewest bytes of its buffer that a load can make do with.
+int64_t least_bytes(const KernelProgram& program, const Kernel& kernel, const Operand& load) {
+  int64_t bytes = size_of(load.type);
+  for (const Axis& axis : load.axes) {
+    int64_t points = 1;
+    int64_t span = 1;
+    for (const Axis::Term& term : axis.terms) {
+      points *= kernel.loops[term.loop].extent;
+      span += term.step * (kernel.loops[term.loop].extent - 1);
+    }
+    if (axis.stride != 0 && !axis.indices)
+      bytes *= std::min({points, span, axis.bound.value_or(span)});
+  }
+  return std::min(bytes, program.buffers[load.buffer].bytes());
+}
+
+int64_t memory_bound(const KernelProgram& program, const spec::Target& target) {
+  std::map<int, int64_t> needed;
+  for (const Kernel& kernel : program.kernels) {
+    for (const Operand& load : kernel.loads) {
+      if (program.buffers[load.buffer].kind == Buffer::Kind::temporary) continue;
+      needed[load.buffer] = std::max(needed[load.buffer], least_bytes(program, kernel, load));
+    }
+  }
+  double read = 0;
+  double written = 0;
+  for (const auto& [buffer, bytes] : needed) read += static_cast<double>(bytes);
+  for (const NamedView& output : program.outputs) {
+    written += static_cast<double>(program.buffers[output.view.buffer].bytes());
+  }
+  return std::llround(
+      std::max(read / target.external.read_bandwidth, written / target.external.write_bandwidth));
+}
+
+}  // namespace
+
+spec::Recipe describe_program(const KernelProgram& program, const spec::Target& target,
+                              const Placement& placement, const std::vector<Region>& regions) {
+  spec::Recipe recipe{.target_yaml = target.yaml,
+                      .inputs = tensors_of(program.inputs, placement),
+                      .outputs = tensors_of(program.outputs, placement),
+                      .workspace_bytes = placement.workspace_bytes,
+                      .layers = program.layers};
+  for (const Region& region : regions) {
+    const Problem& problem = region.problem;
+    recipe.regions.push_back({region.name, layers_of(problem.kernel)});
+    const int64_t slots = local_bytes(problem, region.plan, tiling_of(problem, region.plan));
+    recipe.peak_local_bytes =
+        std::max(recipe.peak_local_bytes, slots + target.local.size - problem.local_free);
+  }
+  add_values(program, placement, recipe);
+  add_macs(program, target, recipe);
+  recipe.memory_bound_cycles = memory_bound(program, target);
+  return recipe;
+}
+
+}  // namespace slipway::compiler

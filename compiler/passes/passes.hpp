@@ -1,0 +1,25 @@
+#pragma once
+
+#include "compiler/kernels/kernel.hpp"
+
+// The passes over kernels, in the order that they run. Each has a file of its name.
+
+namespace slipway::compiler {
+
+/// Moves each elementwise kernel into the kernel that produces its latest input, where it reads
+/// all of that input once. Copies fuse too, so a producer writes straight into a concatenation, a
+/// new layout or an output.
+void fuse_elementwise(KernelProgram& program);
+
+/// Drops the stores that nothing reads, and then the steps, loads and kernels that served them.
+void remove_dead_work(KernelProgram& program);
+
+/// Drops loops of one iteration, and joins neighbours that every operand walks as one.
+void merge_loops(Kernel& kernel);
+void merge_all_loops(KernelProgram& program);
+
+/// Gives each step's result a layout in local memory, such that stores move contiguous runs. The
+/// vector engine does any transposing, since DMA would take a cycle for each element.
+void choose_layouts(KernelProgram& program);
+
+}  // namespace slipway::compiler

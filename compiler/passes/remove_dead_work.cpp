@@ -1,0 +1,69 @@
+#include "compiler/passes/passes.hpp"
+
+namespace slipway::compiler {
+namespace {
+
+/// Keeps the items that are `used`. Returns each one's new index.
+template <class Item>
+std::vector<int> keep_used(std::vector<Item>& items, const std::vector<bool>& used) {
+  std::vector<Item> kept;
+  std::vector<int> renumbered;
+  for (size_t index = 0; index < items.size(); ++index) {
+    renumbered.push_back(static_cast<int>(kept.size()));
+    if (used[index]) kept.push_back(std::move(items[index]));
+  }
+  items = std::move(kept);
+  return renumbered;
+}
+
+void keep_what_stores_need(Kernel& kernel) {
+  std::vector<bool> used_steps(kernel.steps.size());
+  std::vector<bool> used_loads(kernel.loads.size());
+  const auto use = [&](const Source& source) {
+    if (source.is_step()) used_steps[source.index] = true;
+    if (source.is_load()) used_loads[source.index] = true;
+  };
+  for (const Store& store : kernel.stores) use(store.value);
+  for (size_t step = kernel.steps.size(); step-- > 0;) {
+    if (!used_steps[step]) continue;
+    for (const Source& input : kernel.steps[step].inputs) use(input);
+  }
+  for (size_t load = 0; load < kernel.loads.size(); ++load) {
+    for (const Axis& axis : kernel.loads[load].axes) {
+      if (used_loads[load] && axis.indices) used_loads[*axis.indices] = true;
+    }
+  }
+
+  const std::vector<int> steps = keep_used(kernel.steps, used_steps);
+  const std::vector<int> loads = keep_used(kernel.loads, used_loads);
+  const auto renumber = [&](Source& source) {
+    if (source.is_step()) source.index = steps[source.index];
+    if (source.is_load()) source.index = loads[source.index];
+  };
+  for (Store& store : kernel.stores) renumber(store.value);
+  for (Step& step : kernel.steps) {
+    for (Source& input : step.inputs) renumber(input);
+  }
+  for (Operand& load : kernel.loads) {
+    for (Axis& axis : load.axes) {
+      if (axis.indices) axis.indices = loads[*axis.indices];
+    }
+  }
+}
+
+}  // namespace
+
+void remove_dead_work(KernelProgram& program) {
+  std::vector<bool> read(program.buffers.size());
+  for (const NamedView& output : program.outputs) read[output.view.buffer] = true;
+  for (size_t index = program.kernels.size(); index-- > 0;) {
+    Kernel& kernel = program.kernels[index];
+    std::erase_if(kernel.stores,
+                  [&](const Store& store) { return !read[store.destination.buffer]; });
+    keep_what_stores_need(kernel);
+    for (const int buffer : buffers_read(kernel)) read[buffer] = true;
+  }
+  std::erase_if(program.kernels, [](const Kernel& kernel) { return kernel.stores.empty(); });
+}
+
+}  // namespace slipway::compiler

@@ -1,0 +1,287 @@
+#include "compiler/planning/estimate.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "compiler/planning/block_commands.hpp"
+#include "platform/spec/cost.hpp"
+
+namespace slipway::compiler {
+namespace {
+
+/// Commands cost fetching, and simulating. This tips near ties toward fewer.
+constexpr double cycles_per_command = 6;
+/// Resources that are not the busiest still get in its way now and then.
+constexpr double contention = 0.04;
+/// The part of a first block of constants that is not already there when the kernel starts.
+constexpr double late_constants = 0.25;
+
+/// From one queue's signal to the first bytes of the transfer that waited for it.
+double latency_cycles(const spec::Target& target) {
+  const int hops = target.cluster.rows + target.cluster.columns;
+  return (target.l2.size > 0 ? target.l2.latency : target.external.latency) +
+         2 * hops * target.interconnect.hop_latency;
+}
+
+/// Calls visit(sizes, count) for each shape of block in a share: full, or cut short by its edges.
+template <class Visit>
+void for_each_block_shape(const Problem& problem, const Tiling& tiling, PerLoop<int64_t>& sizes,
+                          bool with_reductions, const Visit& visit, int loop = 0,
+                          double count = 1) {
+  if (loop == problem.kernel.loop_count()) return visit(sizes, count);
+  const auto descend = [&](int64_t blocks) {
+    for_each_block_shape(problem, tiling, sizes, with_reductions, visit, loop + 1,
+                         count * static_cast<double>(blocks));
+  };
+  if (problem.reduces(loop) && !with_reductions) return descend(1);
+  const int64_t full = sizes[loop];
+  descend(tiling.share[loop] / full);
+  sizes[loop] = tiling.share[loop] % full;
+  if (sizes[loop] > 0) descend(1);
+  sizes[loop] = full;
+}
+
+/// The contiguous runs that a block has in its buffer.
+int64_t runs_of(const Operand& operand, const PerLoop<int64_t>& sizes) {
+  int64_t run = 1;
+  int64_t runs = 1;
+  for (auto axis = operand.axes.rbegin(); axis != operand.axes.rend(); ++axis) {
+    const int64_t span = span_of(*axis, sizes);
+    (runs == 1 && axis->stride == run && !axis->indices ? run : runs) *= span;
+  }
+  return runs;
+}
+
+/// Adds up the transfers of a plan, resource by resource.
+class Traffic {
+ public:
+  Traffic(const Problem& problem, const Plan& plan, const Tiling& tiling)
+      : problem_(problem), target_(problem.target), plan_(plan), tiling_(tiling) {
+    const auto clusters = static_cast<double>(clusters_used(problem, plan));
+    l2_bandwidth_ = target_.l2.size == 0 ? target_.external.read_bandwidth
+                                         : clusters * target_.l2.ports * target_.l2.port_bandwidth;
+    const double channel = clusters * target_.dma.external_channel_bandwidth;
+    external_channel_ = std::min(target_.external.read_bandwidth, channel);
+    external_write_ =
+        std::min(target_.external.write_bandwidth, channel * target_.dma.external_out);
+    for (int load = 0; load < std::ssize(problem.loads); ++load) add_load(load);
+    for (int store = 0; store < std::ssize(problem.stores); ++store) add_store(store);
+    if (tiling.partners > 1) add_partial_sums();
+  }
+
+  double loading() const {
+    return std::max({channels_[0], channels_[1], bytes_in_ / target_.interconnect.link_bandwidth,
+                     l2_reading_, external_channels_[0], external_channels_[1], external_reading_});
+  }
+  double storing() const { return std::max(out_channel_, writing_); }
+  double fill() const { return std::max({first_[0], first_[1], first_shared_}); }
+  double drain() const { return drain_; }
+  double local_bytes() const { return bytes_in_ + bytes_out_; }
+  double commands() const { return commands_; }
+
+ private:
+  /// The part of a full block that an average one has.
+  double fullness(uint32_t loops) const {
+    double part = 1;
+    for (int loop = 0; loop < problem_.kernel.loop_count(); ++loop) {
+      if ((loops >> loop & 1) == 0) continue;
+      part *= static_cast<double>(tiling_.share[loop]) /
+              static_cast<double>(tiling_.trips[loop] * plan_.block[loop]);
+    }
+    return part;
+  }
+
+  double channel_cycles(int64_t bytes, int64_t runs) const {
+    return static_cast<double>(
+        spec::dma_cycles(target_, bytes, runs, target_.dma.channel_bandwidth));
+  }
+
+  /// How many times external memory is read for a load whose distinct blocks have `bytes` over all
+  /// tiles. A loop that comes back to the same blocks finds them in L2 if they are few enough.
+  double external_passes(int index, double bytes) const {
+    const Problem::Load& load = problem_.loads[index];
+    double passes = 1;
+    for (int position = problem_.kernel.loop_count() - 1; position >= 0; --position) {
+      const int loop = plan_.order[position];
+      const auto trips = static_cast<double>(tiling_.trips[loop]);
+      if (load.follows_loop(loop)) {
+        bytes *= trips;
+      } else if (position < plan_.hold[index] && problem_.used_across(load, loop)) {
+        const int64_t l2_bytes = problem_.l2_free * clusters_used(problem_, plan_);
+        if (2 * bytes > static_cast<double>(l2_bytes)) passes *= trips;
+      }
+    }
+    return passes;
+  }
+
+  void add_load(int index) {
+    const Problem::Load& load = problem_.loads[index];
+    const Operand& operand = problem_.kernel.loads[index];
+    const Slots slots = load_slots(problem_, plan_, tiling_, index);
+    const int64_t full = block_bytes(operand, plan_.block);
+    const int64_t runs = load.packed ? 1 : runs_of(operand, plan_.block);
+    const double cycles = channel_cycles(full, runs);
+    const auto fetches = static_cast<double>(slots.groups * slots.resident);
+    const double part = fullness(load.follows);
+    const double bytes = static_cast<double>(full) * part;
+
+    double transfers = 1;  // At each step, over all tiles.
+    double blocks = 1;     // That differ, in one tile.
+    for (int loop = 0; loop < problem_.kernel.loop_count(); ++loop) {
+      const bool apart = load.follows_loop(loop) ||
+                         (!target_.interconnect.multicast && problem_.used_across(load, loop));
+      if (apart) transfers *= static_cast<double>(plan_.split[loop]);
+      if (load.follows_loop(loop)) blocks *= static_cast<double>(tiling_.trips[loop]);
+    }
+    channels_[load.channel] += fetches * cycles * part;
+    bytes_in_ += fetches * bytes;
+    commands_ += fetches * transfers / static_cast<double>(tiling_.tiles);
+    l2_reading_ += fetches * bytes * transfers / l2_bandwidth_;
+
+    double first = static_cast<double>(full) * transfers / l2_bandwidth_;
+    if (load.memory == Memory::external) {
+      const bool staged = is_staged(full, problem_.l2_free);
+      double reads = staged ? blocks * external_passes(index, bytes * transfers) : fetches;
+      // Every plan reads the constants once, and may have done so long before.
+      if (load.constant && staged) reads -= blocks * (1 - late_constants);
+      const double moved = std::max(bytes / external_channel_,
+                                    static_cast<double>(runs) / clusters_used(problem_, plan_));
+      external_channels_[load.channel] += reads * transfers * moved;
+      external_reading_ += reads * transfers * bytes / target_.external.read_bandwidth;
+      if (!load.constant || !staged) first += transfers * moved + target_.external.latency;
+    }
+    const double weight =
+        (load.constant || (problem_.kernel.has_head() && !load.for_head) ? late_constants : 1) *
+        (plan_.stream ? 1 : static_cast<double>(slots.resident));
+    first_[load.channel] += weight * cycles;
+    first_shared_ += weight * first;
+  }
+
+  void add_store(int index) {
+    const Operand& destination = problem_.kernel.stores[index].destination;
+    const int64_t full = block_bytes(destination, plan_.block);
+    const double cycles = channel_cycles(full, runs_of(destination, plan_.block));
+    const double writers =
+        static_cast<double>(tiling_.tiles) / static_cast<double>(tiling_.partners);
+    const double shared =
+        static_cast<double>(full) * writers /
+        (problem_.stores[index] == Memory::external ? external_write_ : l2_bandwidth_);
+    const double blocks = static_cast<double>(tiling_.results) * fullness(problem_.result_loops());
+    out_channel_ += blocks * cycles;
+    writing_ += blocks * shared;
+    bytes_out_ += blocks * static_cast<double>(full);
+    commands_ += static_cast<double>(tiling_.results);
+    drain_ += std::max(cycles, shared);
+  }
+
+  void add_partial_sums() {
+    const Slots slots = partial_sum_slots(problem_, plan_, tiling_);
+    const auto bytes = static_cast<double>(slots.bytes * slots.resident);
+    const double cycles = channel_cycles(slots.bytes * slots.resident, 1);
+    const double blocks = static_cast<double>(tiling_.results) * fullness(problem_.result_loops());
+    out_channel_ += blocks * cycles;
+    bytes_in_ += blocks * bytes;
+    commands_ += static_cast<double>(tiling_.results);
+    drain_ += cycles + latency_cycles(target_);
+  }
+
+  const Problem& problem_;
+  const spec::Target& target_;
+  const Plan& plan_;
+  const Tiling& tiling_;
+  double l2_bandwidth_;
+  double external_channel_;
+  double external_write_;
+
+  // In cycles, but for the bytes and the commands.
+  std::array<double, 2> channels_{};
+  std::array<double, 2> external_channels_{};
+  std::array<double, 2> first_{};
+  double first_shared_ = 0;
+  double l2_reading_ = 0;
+  double external_reading_ = 0;
+  double out_channel_ = 0;
+  double writing_ = 0;
+  double drain_ = 0;
+  double bytes_in_ = 0;
+  double bytes_out_ = 0;
+  double commands_ = 0;
+};
+
+}  // namespace
+
+double EngineTime::lower_bound() const {
+  return std::max(matrix, vector) + cycles_per_command * commands;
+}
+
+EngineTime engine_time(const Problem& problem, const Plan& plan, const Tiling& tiling) {
+  const Kernel& kernel = problem.kernel;
+  EngineTime time;
+  const auto add = [&](double& engine, const spec::EngineCost& cost, double count) {
+    engine += count * static_cast<double>(cost.cycles);
+    time.local_bytes += count * static_cast<double>(cost.read_bytes + cost.write_bytes);
+    time.commands += count;
+  };
+  // Of the commands that build one result, all but the first accumulate.
+  const double fresh = static_cast<double>(tiling.results) / static_cast<double>(tiling.steps);
+  const auto add_head = [&](const PerLoop<int64_t>& sizes, double count) {
+    const auto price = [&](auto command, double& engine) {
+      add(engine, spec::cost_of(problem.target, command), count * fresh);
+      command.accumulate = true;
+      if (fresh < 1) add(engine, spec::cost_of(problem.target, command), count * (1 - fresh));
+    };
+    if (kernel.is_product()) return price(matrix_command(kernel, sizes, {}, false), time.matrix);
+    price(vector_command(kernel, 0, sizes, {}, false), time.vector);
+  };
+  double tail = 0;
+  const auto add_tail = [&](const PerLoop<int64_t>& sizes, double count) {
+    for (int step = kernel.has_head() ? 1 : 0; step < std::ssize(kernel.steps); ++step) {
+      add(tail, spec::cost_of(problem.target, vector_command(kernel, step, sizes, {}, false)),
+          count);
+    }
+    if (tiling.partners == 1) return;
+    const auto sum = partial_sum_command(kernel, sizes, {}, tiling.partners - 1, 1);
+    add(tail, spec::cost_of(problem.target, sum), count);
+  };
+
+  PerLoop<int64_t> sizes = plan.block;
+  if (kernel.has_head()) for_each_block_shape(problem, tiling, sizes, true, add_head);
+  time.first_block = (time.matrix + time.vector) / static_cast<double>(tiling.steps);
+  for_each_block_shape(problem, tiling, sizes, false, add_tail);
+  time.last_block = tail / static_cast<double>(tiling.results);
+  time.vector += tail;
+  return time;
+}
+
+double estimate_cycles(const Problem& problem, const Plan& plan, const Tiling& tiling,
+                       const EngineTime& engines) {
+  const Traffic traffic(problem, plan, tiling);
+  const double one_block = engines.first_block + engines.last_block;
+  const double computing =
+      std::max(engines.matrix + (engines.matrix > 0 ? engines.last_block : 0),
+               engines.vector + (engines.matrix > 0 ? engines.first_block : 0));
+  const double memory =
+      (engines.local_bytes + traffic.local_bytes()) / problem.target.local.bandwidth;
+  const double round_trips = static_cast<double>(tiling.steps) * latency_cycles(problem.target);
+  const double in_turn = computing + traffic.loading() + round_trips;
+
+  double cycles = in_turn + traffic.storing();
+  if (plan.double_buffer) {
+    cycles =
+        std::max({traffic.fill() + std::max({computing, memory, in_turn / 2}) + traffic.drain(),
+                  traffic.loading() + one_block + traffic.drain(),
+                  traffic.fill() + one_block + traffic.storing()});
+  }
+  return cycles + contention * (engines.vector + traffic.loading() + traffic.storing()) +
+         cycles_per_command * (engines.commands + traffic.commands());
+}
+
+double estimate_steady_cycles(const Problem& problem, const Plan& plan, const Tiling& tiling,
+                              const EngineTime& engines) {
+  const Traffic traffic(problem, plan, tiling);
+  const std::array parts = {engines.matrix, engines.vector, traffic.loading(), traffic.storing()};
+  return std::ranges::max(parts) + 2 * contention * std::reduce(parts.begin(), parts.end()) +
+         cycles_per_command * engines.commands;
+}
+
+}  // namespace slipway::compiler

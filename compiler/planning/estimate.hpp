@@ -1,0 +1,35 @@
+#pragma once
+
+#include "compiler/planning/plan.hpp"
+
+namespace slipway::compiler {
+
+/// What the fullest tile's engines spend on its share, by the platform's own cost code.
+struct EngineTime {
+  double matrix = 0;
+  double vector = 0;
+  double first_block = 0;  ///< One command of the head.
+  double last_block = 0;   ///< What follows the head for one block.
+  double local_bytes = 0;
+  double commands = 0;
+
+  /// No plan with these blocks is faster, whatever its order and buffering.
+  double lower_bound() const;
+};
+
+EngineTime engine_time(const Problem& problem, const Plan& plan, const Tiling& tiling);
+
+/// The cycles from the end of the kernel before to the end of this one: the busiest engine, channel
+/// or memory, plus filling and draining the pipeline. It ranks plans; only the platform gives
+/// results.
+double estimate_cycles(const Problem& problem, const Plan& plan, const Tiling& tiling,
+                       const EngineTime& engines);
+
+/// The same as if smaller blocks had hidden most of the filling and draining.
+double estimate_steady_cycles(const Problem& problem, const Plan& plan, const Tiling& tiling,
+                              const EngineTime& engines);
+
+/// Whether a block from external memory is small enough to pass through the free part of L2.
+inline bool is_staged(int64_t bytes, int64_t l2_free) { return 4 * bytes <= l2_free; }
+
+}  // namespace slipway::compiler
