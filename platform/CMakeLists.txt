@@ -7,4 +7,4 @@ target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=201703L
                                                         SC_INCLUDE_DYNAMIC_PROCESSES)
 
 slipway_library(datapath FOLDERS checks datapath engines interconnect memory queues
-                PUBLIC slipway_spec PkgConfig::SYSTEMC)
+                PUBLIC slipway_spec PkgConfig::SYSTEMC PRIVATE slipway_kernels)

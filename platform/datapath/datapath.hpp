@@ -10,14 +10,11 @@
 #include <tlm>
 
 #include "platform/datapath/fault.hpp"
+#include "platform/datapath/options.hpp"
 #include "platform/spec/counters.hpp"
 #include "platform/spec/target.hpp"
 
 namespace slipway::platform {
-
-struct DatapathOptions {
-  std::optional<uint64_t> jitter_seed;  ///< Perturbs latencies, in the same way in every job.
-};
 
 /// All of the NPU that runs commands: queues, semaphores, DMA, engines, on-chip memories and the
 /// interconnect. A job is begin_job, set_base for each entry that it uses, start_queue for each
@@ -80,6 +77,10 @@ class Datapath : public sc_core::sc_module {
   spec::DebugLog debug_log() const;
 
  private:
+  void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  unsigned transport_untimed(tlm::tlm_generic_payload& payload);
+  void forget_direct_access(sc_dt::uint64 first, sc_dt::uint64 last);
+
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "platform/spec/dma_runs.hpp"
 #include "support/arithmetic.hpp"
 
 namespace slipway::spec {
@@ -121,8 +122,8 @@ EngineCost cost_of(const Target& target, const VectorCommand& command) {
     cost.read_bytes += input.bytes;
     memory_cycles += input.cycles;
   }
-  const int64_t lane_cycles =
-      ceil_div(cost.operations, target.vector.lanes) * vector_passes(target, command.op);
+  cost.passes = vector_passes(target, command.op);
+  const int64_t lane_cycles = ceil_div(cost.operations, target.vector.lanes) * cost.passes;
   cost.cycles = target.vector.command_overhead + std::max(lane_cycles, whole_cycles(memory_cycles));
   return cost;
 }
@@ -133,22 +134,13 @@ int64_t dma_cycles(const Target& target, int64_t bytes, int64_t runs, double ban
 }
 
 DmaCost cost_of(const Target& target, const DmaCommand& command, double bandwidth) {
-  DmaCost cost{.read_bytes = command.element_bytes, .write_bytes = command.element_bytes};
-  int64_t run_bytes = command.element_bytes;
-  bool contiguous = true;
-  for (int axis = command.rank - 1; axis >= 0; --axis) {
-    const DmaCommand::Dimension& dimension = command.dimensions[axis];
-    const int64_t written = int64_t{dimension.pad_before} + dimension.count + dimension.pad_after;
-    cost.read_bytes *= dimension.count;
-    cost.write_bytes *= written;
-    if (written == 1) continue;
-    contiguous = contiguous && !(command.index && command.index->dimension == axis) &&
-                 dimension.source_stride == run_bytes && dimension.destination_stride == run_bytes;
-    if (contiguous) run_bytes *= std::max(dimension.count, 1U);
-    contiguous = contiguous && written == dimension.count;
-  }
-  cost.cycles = dma_cycles(target, cost.write_bytes, cost.read_bytes / run_bytes, bandwidth);
-  return cost;
+  const DmaRuns source = source_runs(command);
+  const DmaRuns destination = destination_runs(command);
+  const int64_t beat = beat_bytes(bandwidth);
+  const int64_t beats = std::max(source.words(beat), destination.words(beat));
+  return {.cycles = dma_cycles(target, beats * beat, beats, bandwidth),
+          .read_bytes = source.bytes(),
+          .write_bytes = destination.bytes()};
 }
 
 }  // namespace slipway::spec

@@ -14,6 +14,7 @@ struct EngineCost {
   int64_t read_bytes = 0;  ///< Of local memory, counting an operand each time that it is read.
   int64_t write_bytes = 0;
   int64_t operations = 0;  ///< Multiply-accumulates, or points of a vector command.
+  int passes = 1;          ///< That each point takes through the lanes.
 };
 
 /// Per tile. 0 if the matrix engine lacks the type.
@@ -31,10 +32,11 @@ struct DmaCost {
   int64_t write_bytes = 0;  ///< At each destination.
 };
 
-/// A channel of `bandwidth` issues at most one run per cycle: bytes contiguous on both sides.
+/// A channel of `bandwidth` moves one aligned beat at a time on each side, and a beat holds bytes
+/// of one contiguous run only. The side with more beats sets the time.
 DmaCost cost_of(const Target& target, const DmaCommand& command, double bandwidth);
 
-/// The same, for a transfer known only by its size.
+/// The same, for a transfer known only by its size, with runs taken to be aligned.
 int64_t dma_cycles(const Target& target, int64_t bytes, int64_t runs, double bandwidth);
 
 }  // namespace slipway::spec

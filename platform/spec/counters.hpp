@@ -67,8 +67,8 @@ struct TagCounters {
   int64_t matrix_cycles = 0;  ///< Busy, summed over queues.
   int64_t vector_cycles = 0;
   int64_t dma_cycles = 0;
-  /// Summed over tiles: the cycles that these commands ran, and those that their tile idled before
-  /// them. Over all tags this sums to the job's cycles times the number of tiles.
+  /// Summed over tiles: the cycles in which these commands kept a tile busy or kept it waiting.
+  /// Over all tags this sums to the job's cycles times the number of tiles.
   CycleBreakdown breakdown;
   Activity activity;
   std::vector<int64_t> link_bytes;  ///< By index into Counters::links. Empty if none was crossed.

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "platform/interconnect/route.hpp"
+#include "platform/memory/memories.hpp"
+#include "platform/queues/scoreboard.hpp"
+#include "platform/spec/counters.hpp"
+
+namespace slipway::platform {
+
+/// Counts what a job's commands do, and keeps the debug log. Cycles come from the scoreboard.
+class Recorder {
+ public:
+  Recorder(const spec::Target& target, std::vector<spec::LinkCounters> links);
+  void clear();
+
+  void count(Place issuer, uint32_t tag, const spec::Activity& activity);
+  void count_crossings(Place issuer, uint32_t tag, const Route& route, int64_t bytes);
+  void count_back_end(const std::string& block, bool rtl);
+
+  void set_debug(spec::DebugOptions options);
+  bool keeps_writes_of(uint32_t tag) const;
+  void keep_writes(uint32_t tag, const Access& access, const Memories& memories);
+
+  /// Both count a command that has not ended as ending `now`.
+  spec::Counters counters(const Scoreboard& scoreboard, int64_t now, int64_t at_least) const;
+  spec::DebugLog debug_log(const Scoreboard& scoreboard, int64_t now) const;
+
+ private:
+  const spec::Target& target_;
+  std::vector<spec::LinkCounters> links_;
+  std::vector<spec::Activity> tiles_;
+  std::map<uint32_t, spec::TagCounters> tags_;
+  std::vector<spec::BackEndCounters> back_ends_;
+  spec::DebugOptions debug_;
+  std::vector<spec::WrittenBytes> writes_;
+};
+
+}  // namespace slipway::platform

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "platform/interconnect/burst.hpp"
+
+namespace slipway::platform {
+
+/// The bookings of one link, port or set of banks, in buckets of a few cycles. A slow stream takes
+/// a little of many buckets and leaves the rest to others, and bookings need not come in the order
+/// of their times. An earlier booking is never displaced.
+class Ledger {
+ public:
+  static constexpr int64_t bucket_cycles = 32;
+
+  explicit Ledger(double bytes_per_cycle) : rate_(bytes_per_cycle) {}
+
+  double bytes_per_cycle() const { return rate_; }
+
+  /// Books `bytes` that arrive evenly over `arrival`, and says when they leave. Bookings before
+  /// `now` are forgotten: it never falls, and no arrival starts before it.
+  Span book(int64_t now, Span arrival, double bytes);
+
+  void clear();
+
+ private:
+  void forget_before(int64_t bucket);
+  void grow_to(int64_t bucket);
+  double& booked(int64_t bucket) {
+    if (bucket - oldest_ >= std::ssize(ring_)) grow_to(bucket);
+    return ring_[bucket & (ring_.size() - 1)];
+  }
+
+  double rate_;
+  std::vector<double> ring_;  ///< Bytes, for the buckets from `oldest_` on. A power of two long.
+  int64_t oldest_ = 0;
+  int64_t full_begin_ = 0;  ///< A stretch of full buckets, so that a backlog is passed in one step.
+  int64_t full_end_ = 0;
+};
+
+}  // namespace slipway::platform

@@ -1,0 +1,182 @@
+#include "platform/queues/command_queue.hpp"
+
+#include <algorithm>
+
+#include "platform/checks/violation.hpp"
+#include "platform/engines/dma_model.hpp"
+#include "platform/engines/engine_model.hpp"
+
+namespace slipway::platform {
+namespace {
+
+bool is_dma(const spec::Queue& queue) { return queue.kind > spec::QueueKind::vector; }
+
+std::unique_ptr<BackEnd> model_for(Machine& machine, const spec::Queue& queue) {
+  if (is_dma(queue)) return std::make_unique<DmaModel>(machine);
+  return std::make_unique<EngineModel>(machine);
+}
+
+std::string process_name(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return c == ' ' || c == ',' || c == '-'; }, '_');
+  return name;
+}
+
+Level farthest_level(const Work& work) {
+  Level farthest = work.writes.front().place.level;
+  for (const Access& read : work.reads) farthest = std::max(farthest, read.place.level);
+  return farthest;
+}
+
+}  // namespace
+
+Fault fault_of(const Machine& machine, const Failure& failure, int queue,
+               std::optional<uint32_t> tag) {
+  const auto* violation = dynamic_cast<const Violation*>(&failure);
+  return {.kind = failure.kind(),
+          .message = fmt::format("{}{} {}", spec::queue_name(machine.target, queue),
+                                 violation != nullptr ? "" : ":", failure.what()),
+          .queue = queue,
+          .tag = tag,
+          .address = violation != nullptr ? violation->address() : 0};
+}
+
+CommandQueue::CommandQueue(Machine& machine, int number, std::unique_ptr<BackEnd> rtl)
+    : machine_(machine),
+      number_(number),
+      work_{.queue = spec::queue_at(machine.target, number)},
+      fetcher_(machine, place_of(work_.queue)),
+      model_(model_for(machine, work_.queue)),
+      rtl_(std::move(rtl)),
+      process_(process_name(spec::queue_name(machine.target, number)), machine.timeline,
+               [this] { run(); }) {}
+
+void CommandQueue::start(uint32_t address, uint32_t bytes) {
+  streams_.push_back({address, bytes});
+  if (std::exchange(busy_, true)) return;
+  ++machine_.busy_queues;
+  process_.wake_at(0);
+}
+
+void CommandQueue::abandon() {
+  streams_.clear();
+  if (std::exchange(busy_, false)) --machine_.busy_queues;
+  tag_.reset();
+  previous_ = no_execution;
+  model_->abandon();
+  if (rtl_) rtl_->abandon();
+  process_.interrupt();
+}
+
+void CommandQueue::run() {
+  if (!busy_) return;
+  try {
+    while (!streams_.empty()) {
+      const Stream stream = streams_.front();
+      streams_.pop_front();
+      run_stream(stream);
+      if (!streams_.empty()) continue;
+      if (rtl_) rtl_->drain(process_);
+      process_.sleep_until(machine_.scoreboard.last_end(number_));
+    }
+  } catch (const Failure& failure) {
+    machine_.on_fault(fault_of(machine_, failure, number_, tag_));
+    return;
+  }
+  busy_ = false;
+  --machine_.busy_queues;
+  machine_.on_pause();
+}
+
+void CommandQueue::run_stream(Stream stream) {
+  fetcher_.open(stream.address, stream.bytes);
+  while (const std::optional<spec::WordView> item = fetcher_.next(process_)) {
+    spec::Sequencer sequencer(*item);
+    while (const std::optional<spec::Command> command = sequencer.next()) {
+      tag_ = command->tag;
+      execute(*command);
+      tag_.reset();
+    }
+  }
+}
+
+Execution CommandQueue::await_turn(const spec::Command& command) {
+  Scoreboard& scoreboard = machine_.scoreboard;
+  Execution execution{.start = machine_.timeline.now(),
+                      .queue = static_cast<uint32_t>(number_),
+                      .tag = command.tag,
+                      .predecessor = previous_,
+                      .signals = command.signal};
+  if (previous_ != no_execution) {
+    execution.fetch_stall = static_cast<int32_t>(execution.start - scoreboard[previous_].issued);
+  }
+  for (const spec::Wait& wait : command.waits) {
+    if (wait.semaphore >= static_cast<uint32_t>(spec::queue_count(machine_.target))) {
+      throw Violation("bad-command", 0, "waits on semaphore {}, but there are {}", wait.semaphore,
+                      spec::queue_count(machine_.target));
+    }
+    if (wait.value == 0) continue;
+    const spec::Queue owner = spec::queue_at(machine_.target, static_cast<int>(wait.semaphore));
+    const int64_t latency = machine_.fabric.signal_latency(place_of(owner), place_of(work_.queue));
+    if (!scoreboard.signaller(wait)) {
+      scoreboard.await(wait, number_, process_, latency);
+      machine_.on_pause();
+      do process_.sleep();
+      while (!scoreboard.signaller(wait));
+    }
+    const ExecutionId signaller = *scoreboard.signaller(wait);
+    if (const int64_t seen = scoreboard[signaller].end + latency; seen > execution.start) {
+      execution.start = seen;
+      execution.predecessor = signaller;
+      execution.fetch_stall = 0;
+    }
+  }
+  process_.sleep_until(execution.start + machine_.jitter.delay());
+  execution.start = machine_.timeline.now();
+  return execution;
+}
+
+void CommandQueue::execute(const spec::Command& command) {
+  work_.command = &command;
+  work_.id = machine_.scoreboard.start(await_turn(command));
+  admit(machine_, work_);
+  process_.sleep_until(machine_.timeline.now() + work_.transfer.operand_cycles);
+  machine_.scoreboard[work_.id].farthest = farthest_level(work_);
+  work_.activity.fetch_bytes = fetcher_.take_fetched_bytes();
+  work_.activity.external_read_bytes += work_.activity.fetch_bytes;
+  machine_.recorder.count(place_of(work_.queue), command.tag, work_.activity);
+  if (!machine_.injections.empty()) stage_injections();
+
+  choose_back_end().execute(work_, process_);
+  machine_.scoreboard[work_.id].issued = machine_.timeline.now();
+  previous_ = work_.id;
+}
+
+void CommandQueue::stage_injections() {
+  const auto on_chip = std::ranges::find_if(
+      work_.reads, [](const Access& read) { return read.place.level != Level::external; });
+  if (on_chip != work_.reads.end() && machine_.strikes(Injection::ecc_error)) {
+    const int64_t address = on_chip->extent.begin();
+    throw Violation("ecc-error", address, "read an uncorrectable error at {}",
+                    byte_name(machine_.target, on_chip->place, address));
+  }
+  if (is_dma(work_.queue) && machine_.strikes(Injection::dma_error)) {
+    const int64_t address = work_.writes.front().extent.begin();
+    throw Violation("dma-error", address, "got an error response to a write of {:#x}", address);
+  }
+  if (!is_dma(work_.queue) && machine_.strikes(Injection::engine_hang)) {
+    while (true) process_.sleep();
+  }
+}
+
+BackEnd& CommandQueue::choose_back_end() {
+  if (!rtl_) return *model_;
+  const bool in_rtl = rtl_->implements(work_);
+  const bool matrix = work_.queue.kind == spec::QueueKind::matrix;
+  const char* engine = matrix ? "matrix" : "vector";
+  machine_.recorder.count_back_end(is_dma(work_.queue) ? "dma" : engine, in_rtl);
+  if (in_rtl) return *rtl_;
+  rtl_->drain(process_);
+  return *model_;
+}
+
+}  // namespace slipway::platform
