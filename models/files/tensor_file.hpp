@@ -6,6 +6,12 @@
 
 namespace slipway {
 
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
+/// Whether read_tensor takes the file, which then says what its type and shape are.
+bool is_tensor_file(const std::filesystem::path& path);
+
 /// Reads a NumPy .npy file or an ONNX TensorProto .pb file, by its extension.
 Tensor read_tensor(const std::filesystem::path& path);
 

@@ -9,6 +9,13 @@
 
 namespace slipway {
 
+namespace onnx_file {
+struct Document;
+}
+
+/// An export keeps each of Graph::fixed_inputs in an initializer of this name plus the input's.
+inline constexpr std::string_view fixed_input_prefix = "slipway.fixed_input.";
+
 /// What is known about one input before import.
 struct GivenInput {
   /// Empty for the first input, in the model's order, that no other entry takes.
@@ -35,5 +42,9 @@ Graph import_onnx(const std::filesystem::path& path, const ImportOptions& option
 /// The same for a file's `contents`. External data is looked for beside `path`.
 Graph import_onnx(ByteView contents, const std::filesystem::path& path,
                   const ImportOptions& options = {});
+
+/// The same for a parsed file, whose external data is in `folder`.
+Graph import_document(onnx_file::Document document, const std::filesystem::path& folder,
+                      const ImportOptions& options = {});
 
 }  // namespace slipway

@@ -1,0 +1,56 @@
+#include "models/load.hpp"
+
+#include "models/files/tensor_file.hpp"
+#include "models/onnx/export.hpp"
+#include "models/onnx/import.hpp"
+#include "models/zoo/zoo.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/sha256.hpp"
+
+namespace slipway {
+namespace {
+
+LoadedModel load_file(const ModelRequest& request) {
+  ImportOptions options{.shapes = request.shapes,
+                        .functions = request.functions,
+                        .random_weights = request.random_weights};
+  const Bytes contents = read_file(request.model);
+  for (const auto& [name, path] : request.inputs.files) {
+    options.inputs.push_back({name});
+    if (is_tensor_file(path)) options.inputs.back().tensor = read_tensor(path);
+  }
+  return {.graph = import_onnx(contents, request.model, options), .sha256 = sha256(contents)};
+}
+
+LoadedModel load_built_in(const ModelRequest& request) {
+  const std::string_view name = std::string_view(request.model).substr(request.model.find(':') + 1);
+  LoadedModel model{request.model.starts_with("zoo:") ? zoo_model(name) : gemm_model(name)};
+  std::vector<std::string> names;
+  names.reserve(model.graph.inputs.size());
+  for (const ValueId id : model.graph.inputs) names.push_back(model.graph.value(id).name);
+  for (const auto& [input, shape] : request.shapes) {
+    const Shape& fixed =
+        model.graph.value(model.graph.inputs[match_inputs(names, {input})[0]]).shape;
+    if (shape != fixed) {
+      throw Refusal("bad-input", "{}: input \"{}\" was given shape {}, but the model takes {}",
+                    request.model, input, format_shape(shape), format_shape(fixed));
+    }
+  }
+  if (!request.functions.empty() || request.random_weights) {
+    model.warnings.emplace_back("--functions and --random-weights do nothing to a built-in model");
+  }
+  model.sha256 = sha256(export_onnx(model.graph));
+  return model;
+}
+
+}  // namespace
+
+LoadedModel load_model(const ModelRequest& request) {
+  const bool built_in = request.model.starts_with("zoo:") || request.model.starts_with("gemm:");
+  LoadedModel model = built_in ? load_built_in(request) : load_file(request);
+  model.inputs = make_inputs(model.graph, request.inputs);
+  return model;
+}
+
+}  // namespace slipway

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "models/tensor.hpp"
+
+/// An ONNX file as plain data, so that only two source files need the protobuf classes.
+namespace slipway::onnx_file {
+
+/// A tensor whose elements are decoded, and checked against its shape, only when they are needed.
+struct StoredTensor {
+  std::string name;
+  /// A TensorProto.DataType.
+  int32_t data_type = 0;
+  Shape shape;
+  /// The location, offset and length of data that is in another file.
+  std::map<std::string, std::string> external;
+  /// Unset if the elements are not in the file.
+  std::function<Tensor()> decode;
+};
+
+struct Node;
+
+/// An attribute of a node inside a function that takes its value from the call's.
+struct AttributeReference {
+  std::string name;
+};
+
+/// A list of nodes is a subgraph. Kinds that no supported operator takes are std::monostate.
+using Attribute =
+    std::variant<std::monostate, int64_t, float, std::string, std::vector<int64_t>,
+                 std::vector<float>, StoredTensor, std::vector<Node>, AttributeReference>;
+using AttributeMap = std::map<std::string, Attribute>;
+
+struct Node {
+  std::string op_type;
+  /// An empty name is an omitted input or output.
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  AttributeMap attributes;
+  std::string name;
+  /// Empty for the standard operators.
+  std::string domain;
+  std::string overload;
+  /// The version of `domain` that the enclosing model or function imports, or 0.
+  int64_t opset = 0;
+};
+
+struct Function {
+  /// Its domain, op_type and overload identify the function; its attributes are the defaults.
+  Node signature;
+  std::vector<Node> nodes;
+};
+
+struct Dimension {
+  /// Absent for a symbolic or unknown one.
+  std::optional<int64_t> size;
+  std::string symbol;
+};
+
+/// An input or output of the graph.
+struct Declaration {
+  std::string name;
+  /// 0 for anything but a tensor.
+  int32_t data_type = 0;
+  /// Absent if even the rank is unknown.
+  std::optional<std::vector<Dimension>> dimensions;
+};
+
+struct Document {
+  std::string name;
+  std::vector<Declaration> inputs;
+  std::vector<Declaration> outputs;
+  std::vector<StoredTensor> initializers;
+  std::vector<Node> nodes;
+  std::vector<Function> functions;
+};
+
+// These refuse bytes that are not what they expect.
+Document parse_model(ByteView bytes);
+/// From a model, with or without a graph, or from a single FunctionProto.
+std::vector<Function> parse_functions(ByteView bytes);
+Tensor parse_tensor(ByteView bytes);
+
+/// Imports each domain at the opset of its nodes. Functions and subgraphs are not written.
+Bytes serialize_model(const Document& document);
+Bytes serialize_tensor(const Tensor& tensor);
+
+StoredTensor stored(const std::string& name, const Tensor& tensor);
+
+}  // namespace slipway::onnx_file

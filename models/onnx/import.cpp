@@ -1,0 +1,94 @@
+#include "models/onnx/import.hpp"
+
+#include <algorithm>
+
+#include "models/onnx/data_type.hpp"
+#include "models/onnx/operators/table.hpp"
+#include "models/onnx/scope.hpp"
+#include "models/onnx/structure.hpp"
+#include "models/precision/fuse_quantized.hpp"
+#include "models/refusal_context.hpp"
+#include "support/files.hpp"
+
+namespace slipway {
+namespace {
+
+using onnx_file::Declaration;
+using onnx_file::Document;
+using onnx_file::Scope;
+
+void import_node(const onnx_file::Node& node, Scope& scope) {
+  if (node.domain.empty() && node.opset <= 0) {
+    throw Refusal("invalid-model",
+                  "the model does not say which ONNX opset it uses; it may be truncated");
+  }
+  scope.builder().begin_layer(node.name);
+  onnx_file::NodeReader reader(node, scope);
+  reader.set_output(0, onnx_file::find_operator(node)->import(reader));
+  reader.check_complete();
+}
+
+void add_outputs(const Document& document, Scope& scope) {
+  for (const Declaration& output : document.outputs) {
+    const ValueId id = scope.read({.inputs = {output.name}}, 0);
+    const ElementType type = scope.builder().type(id);
+    const std::string owner = "output \"" + output.name + "\"";
+    if (output.data_type != 0 && onnx_file::element_type_of(output.data_type, owner) != type) {
+      throw Refusal("invalid-model", "{} is declared as {}, but computed as {}", owner,
+                    name_of(onnx_file::element_type_of(output.data_type, owner)), name_of(type));
+    }
+    scope.builder().output(id, output.name);
+  }
+}
+
+/// Restores what export_onnx recorded of Graph::fixed_inputs.
+void restore_fixed_inputs(const Document& document, Scope& scope) {
+  GraphBuilder& builder = scope.builder();
+  for (const ValueId input : builder.graph().inputs) {
+    const std::string name = std::string(fixed_input_prefix) + builder.value(input).name;
+    const auto record =
+        std::ranges::find(document.initializers, name, &onnx_file::StoredTensor::name);
+    if (record != document.initializers.end() && record->decode) {
+      builder.fix_input(input, record->decode());
+    }
+  }
+}
+
+}  // namespace
+
+Graph import_document(Document document, const std::filesystem::path& folder,
+                      const ImportOptions& options) {
+  if (!options.functions.empty()) {
+    const Bytes bytes = read_file(options.functions);
+    std::ranges::move(
+        with_context(options.functions.string(), [&] { return onnx_file::parse_functions(bytes); }),
+        std::back_inserter(document.functions));
+  }
+  if (document.outputs.empty()) throw Refusal("invalid-model", "the graph has no outputs");
+  inline_functions(document);
+  drop_unused_nodes(document);
+  check_operators(document);
+  sort_nodes(document);
+  Scope scope(document, resolve_inputs(document, options), {folder, options.random_weights});
+  for (const onnx_file::Node& node : document.nodes) {
+    with_context("node \"" + node.name + "\"", [&] { import_node(node, scope); });
+  }
+  add_outputs(document, scope);
+  restore_fixed_inputs(document, scope);
+  return fuse_quantized(scope.builder().finish_unfolded());
+}
+
+Graph import_onnx(const std::filesystem::path& path, const ImportOptions& options) {
+  return import_onnx(read_file(path), path, options);
+}
+
+Graph import_onnx(ByteView contents, const std::filesystem::path& path,
+                  const ImportOptions& options) {
+  return with_context(path.string(), [&] {
+    Document document = onnx_file::parse_model(contents);
+    document.name = path.stem().string();
+    return import_document(std::move(document), path.parent_path(), options);
+  });
+}
+
+}  // namespace slipway

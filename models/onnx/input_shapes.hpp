@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/onnx/document.hpp"
+#include "models/onnx/import.hpp"
+
+namespace slipway::onnx_file {
+
+struct ResolvedInput {
+  std::string name;
+  ElementType type;
+  Shape shape;
+  std::optional<Tensor> given;
+};
+
+/// The inputs that have no initializer, each with a static shape.
+std::vector<ResolvedInput> resolve_inputs(const Document& document, const ImportOptions& options);
+
+}  // namespace slipway::onnx_file

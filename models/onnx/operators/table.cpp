@@ -1,0 +1,54 @@
+#include "models/onnx/operators/table.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace slipway::onnx_file {
+namespace {
+
+struct Family {
+  std::string_view title;
+  std::vector<Operator> operators;
+};
+
+std::vector<Family> operator_families() {
+  return {{"Convolutions and matrix products", product_operators()},
+          {"Pooling", pooling_operators()},
+          {"Normalisation", normalization_operators()},
+          {"Element by element", elementwise_operators()},
+          {"Reductions", reduction_operators()},
+          {"Quantisation", quantization_operators()},
+          {"Shapes and constants", shape_operators()},
+          {"Data movement", movement_operators()},
+          {"Resizing", resize_operators()}};
+}
+
+}  // namespace
+
+const Operator* find_operator(const Node& node) {
+  static const auto by_name = [] {
+    std::map<std::string_view, Operator> operators;
+    for (const Family& family : operator_families()) {
+      for (const Operator& entry : family.operators) operators.emplace(entry.name, entry);
+    }
+    return operators;
+  }();
+  const auto found =
+      by_name.find(node.domain.empty() ? node.op_type : node.domain + "." + node.op_type);
+  return found != by_name.end() ? &found->second : nullptr;
+}
+
+std::string operator_tables() {
+  std::string text;
+  for (const Family& family : operator_families()) {
+    text +=
+        fmt::format("\n## {}\n\n| Operator | From opset | Notes |\n|---|---|---|\n", family.title);
+    for (const Operator& entry : family.operators) {
+      text += fmt::format("| {} | {} | {} |\n", entry.name, entry.first_opset, entry.notes);
+    }
+  }
+  return text;
+}
+
+}  // namespace slipway::onnx_file
