@@ -1,0 +1,1 @@
+slipway_test(compiler LIBRARIES slipway_compiler)

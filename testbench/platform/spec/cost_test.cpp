@@ -1,0 +1,40 @@
+#include "platform/spec/cost.hpp"
+
+#include <gtest/gtest.h>
+
+#include "platform/spec/target_file.hpp"
+
+namespace slipway::spec {
+namespace {
+
+MatrixCommand product_of_size(uint32_t m, uint32_t k, uint32_t n, ElementType type) {
+  MatrixCommand command{.a_type = type, .b_type = type, .columns = n};
+  command.rows[2].count = m;
+  command.terms[2].count = k;
+  return command;
+}
+
+TEST(Cost, EachOutputBlockTakesItsTermsPlusSixtyFourAndAnEdgeBlockPaysInFull) {
+  const Target target = load_target("npu-16k", {"matrix.command_overhead=0"});
+  EXPECT_EQ(cost_of(target, product_of_size(32, 576, 32, ElementType::int8)).cycles, 576 + 64);
+  EXPECT_EQ(cost_of(target, product_of_size(33, 576, 64, ElementType::int8)).cycles,
+            4 * (576 + 64));
+  EXPECT_EQ(cost_of(target, product_of_size(32, 100, 32, ElementType::int16)).cycles, 400 + 64);
+}
+
+TEST(Cost, AVectorCommandIsBoundByItsLanesOrByLocalMemory) {
+  const Target target = load_target("npu-16k", {"vector.command_overhead=0"});
+  VectorCommand command{.rank = 1, .counts = {6400}};
+  command.output = command.inputs[0] = {.type = ElementType::int8, .strides = {1}};
+  EXPECT_EQ(cost_of(target, command).cycles, 6400 / 64);
+  command.op = VectorOp::exp;
+  EXPECT_EQ(cost_of(target, command).cycles, 4 * 6400 / 64);
+  command.op = VectorOp::copy;
+  command.output = command.inputs[0] = {.type = ElementType::float32, .strides = {4}};
+  EXPECT_EQ(cost_of(target, command).cycles, 2 * 4 * 6400 / 256);
+  command.inputs[0].strides = {64};  // Each of 8 banks gives one scattered element per cycle.
+  EXPECT_EQ(cost_of(target, command).cycles, 4 * 6400 / 256 + 6400 / 8);
+}
+
+}  // namespace
+}  // namespace slipway::spec
