@@ -45,6 +45,7 @@ Compilation compile(const Graph& graph, const spec::Target& target, const Option
   pass("lower", [&] { lower(graph, builder); });
   pass("fuse-elementwise", [&] { fuse_elementwise(program); });
   pass("remove-dead-work", [&] { remove_dead_work(program); });
+  pass("batch-samples", [&] { batch_samples(program, options.samples); });
   pass("merge-loops", [&] { merge_all_loops(program); });
   pass("choose-layouts", [&] { choose_layouts(program); });
 

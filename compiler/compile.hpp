@@ -16,6 +16,9 @@ namespace slipway::compiler {
 struct Options {
   std::string model_name;
   Mapping mapping;
+  /// Inferences that one job runs together, sharing their weights: more gives a higher rate and a
+  /// longer wait for the first.
+  int64_t samples = 1;
 };
 
 /// How a recipe came about. None of this is needed to run it.

@@ -9,12 +9,13 @@ namespace slipway::compiler {
 namespace {
 
 std::vector<spec::Recipe::Tensor> tensors_of(const std::vector<NamedView>& views,
-                                             const Placement& placement) {
+                                             const Placement& placement, int64_t samples) {
   std::vector<spec::Recipe::Tensor> tensors;
   tensors.reserve(views.size());
   for (const auto& [name, view, layer] : views) {
     tensors.push_back(
         {name, view.type, view.shape, placement.homes[view.buffer].slabs.at(0).address.base});
+    if (samples > 1) tensors.back().shape.insert(tensors.back().shape.begin(), samples);
   }
   return tensors;
 }
@@ -61,7 +62,7 @@ void add_macs(const KernelProgram& program, const spec::Target& target, spec::Re
   std::map<int64_t, int64_t> macs_by_peak;
   double matrix_cycles = 0;
   for (size_t layer = 0; layer < owners.size(); ++layer) {
-    const int64_t macs = program.layers[layer].macs;
+    const int64_t macs = recipe.layers[layer].macs;
     if (macs == 0 || owners[layer] < 0) continue;
     recipe.macs += macs;
     recipe.regions[owners[layer]].macs += macs;
@@ -118,10 +119,12 @@ int64_t memory_bound(const KernelProgram& program, const spec::Target& target) {
 spec::Recipe describe_program(const KernelProgram& program, const spec::Target& target,
                               const Placement& placement, const std::vector<Region>& regions) {
   spec::Recipe recipe{.target_yaml = target.yaml,
-                      .inputs = tensors_of(program.inputs, placement),
-                      .outputs = tensors_of(program.outputs, placement),
+                      .inputs = tensors_of(program.inputs, placement, program.samples),
+                      .outputs = tensors_of(program.outputs, placement, program.samples),
                       .workspace_bytes = placement.workspace_bytes,
-                      .layers = program.layers};
+                      .layers = program.layers,
+                      .samples = program.samples};
+  for (spec::Recipe::Layer& layer : recipe.layers) layer.macs *= program.samples;
   for (const Region& region : regions) {
     const Problem& problem = region.problem;
     recipe.regions.push_back({region.name, layers_of(problem.kernel)});

@@ -6,6 +6,8 @@ namespace slipway::compiler {
 namespace {
 
 constexpr size_t longest_body_items = 24;
+/// A short loop that shrinks its commands this much is taken: it leaves the rest to an outer one.
+constexpr double good_ratio = 0.25;
 constexpr uint16_t alternating = 2;
 
 /// A stream, cut into its commands and outermost loops.
@@ -78,11 +80,7 @@ spec::Words roll_once(spec::WordView stream, size_t max_loop_words) {
     spec::Loop best;
     size_t best_length = 1;
     double best_ratio = 1;  // Of the words after to the words before.
-    for (size_t length = 1; length <= longest_body_items; ++length) {
-      // A body that the best loop has gone round many times would only repeat its work.
-      if (best.count * best_length >= 4 * length && length % best_length == 0 &&
-          length > best_length)
-        continue;
+    for (size_t length = 1; length <= longest_body_items && best_ratio > good_ratio; ++length) {
       if (!items.alike(first, first + length, length)) continue;
       if (items.words(first, length).size() >= max_loop_words) break;
       spec::Loop loop = longest_loop(items, first, length);

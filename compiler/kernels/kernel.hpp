@@ -20,7 +20,7 @@ struct Loop {
   enum class Role : uint8_t {
     parallel,  ///< In a product, a loop over the rows of `a`.
     column,    ///< Of a product's `b`.
-    batch,     ///< Picks one of several products.
+    batch,     ///< A command covers one iteration: one of several products, say.
     reduction,
   };
 
@@ -59,6 +59,7 @@ struct Operand {
   int64_t offset = 0;
   std::vector<Axis> axes;
   std::optional<View> fill;  ///< The one element that padding reads as.
+  int64_t fill_stride = 0;   ///< How far that moves with each iteration of loop 0.
 
   bool plain() const;
   bool indexed() const;
@@ -141,6 +142,7 @@ struct KernelProgram {
   std::vector<NamedView> values;
   std::vector<spec::Recipe::Layer> layers;
   std::deque<Bytes> owned_constants;
+  int64_t samples = 1;  ///< Inferences per run. Named views show the first.
 };
 
 /// The bits of a view's first element, if it is constant and has no other.

@@ -20,6 +20,7 @@ const Axis* plain_axis(const Operand& operand, int loop) {
 }
 
 bool walks_as_one(const Operand& operand, int outer, int64_t inner_extent) {
+  if (outer == 0 && operand.fill_stride != 0) return false;
   if (!operand.follows(outer) && !operand.follows(outer + 1)) return true;
   const Axis* outer_axis = plain_axis(operand, outer);
   const Axis* inner_axis = plain_axis(operand, outer + 1);

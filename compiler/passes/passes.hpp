@@ -14,6 +14,10 @@ void fuse_elementwise(KernelProgram& program);
 /// Drops the stores that nothing reads, and then the steps, loads and kernels that served them.
 void remove_dead_work(KernelProgram& program);
 
+/// Makes the program run `samples` inferences at once, by giving each kernel an outer loop over
+/// them and each tensor an outer axis. They share every fetch of the weights.
+void batch_samples(KernelProgram& program, int64_t samples);
+
 /// Drops loops of one iteration, and joins neighbours that every operand walks as one.
 void merge_loops(Kernel& kernel);
 void merge_all_loops(KernelProgram& program);

@@ -156,10 +156,10 @@ spec::VectorCommand partial_sum_command(const Kernel& kernel, const PerLoop<int6
 
 bool can_block(const Kernel& kernel, int loop) {
   const auto inner = kernel.loops.begin() + loop + 1;
-  if (!kernel.is_product()) return kernel.loops.end() - inner < spec::max_rank;
   const Loop::Role role = kernel.loops[loop].role;
-  return role != Loop::Role::batch &&
-         std::ranges::count(inner, kernel.loops.end(), role, &Loop::role) < 3;
+  if (role == Loop::Role::batch) return false;
+  if (!kernel.is_product()) return kernel.loops.end() - inner < spec::max_rank;
+  return std::ranges::count(inner, kernel.loops.end(), role, &Loop::role) < 3;
 }
 
 }  // namespace slipway::compiler

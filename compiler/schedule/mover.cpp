@@ -54,17 +54,19 @@ Mover::Origin Mover::origin_of(const LoadRequest& request) {
           {{spec::Address{spec::base::constants, 0} + entry->second, bytes}}};
 }
 
-void Mover::add_fill(const Operand& operand, spec::DmaCommand& command,
+void Mover::add_fill(const LoadRequest& request, spec::DmaCommand& command,
                      std::vector<Access>& accesses) {
   const auto pads = [](const auto& dimension) {
     return dimension.pad_before + dimension.pad_after > 0;
   };
   if (std::ranges::none_of(command.dimensions, pads)) return;
+  const Operand& operand = request.operand;
   if (const auto bits = constant_bits(program_, *operand.fill)) {
     command.fill = *bits;
     return;
   }
-  const Transfer element{command.element_bytes, operand.fill->offset * command.element_bytes};
+  const int64_t position = operand.fill->offset + request.block.first[0] * operand.fill_stride;
+  const Transfer element{command.element_bytes, position * command.element_bytes};
   for_each_piece(element, placement_.homes[operand.fill->buffer].slabs,
                  [&](const Transfer& piece, spec::Address far, const Access& access) {
                    command.fill_from = far + piece.far;
@@ -110,7 +112,7 @@ int64_t Mover::stage(const LoadRequest& request, int cluster, int64_t bytes) {
                    open_prefetches_.erase(queue);
                    if (request.load.packed) open_prefetches_[queue] = std::ssize(schedule_.tasks);
                    std::vector<Access> accesses = {{near, bytes, true}, read};
-                   add_fill(request.operand, command, accesses);
+                   add_fill(request, command, accesses);
                    schedule_.add(queue, request.prefetch_tag, std::move(command),
                                  std::move(accesses));
                  });
@@ -151,7 +153,7 @@ void Mover::load(const LoadRequest& request) {
       [&](const Transfer& piece, spec::Address far, const Access& read) {
         spec::DmaCommand command = inward_command(piece, far, slot);
         std::vector<Access> accesses = {read};
-        add_fill(request.operand, command, accesses);
+        add_fill(request, command, accesses);
         if (command.index) {
           const auto [offset, type] = *request.indices;
           command.index->type = type;

@@ -85,6 +85,10 @@ struct Recipe {
   /// No schedule can take fewer cycles than either.
   int64_t compute_bound_cycles = 0;  ///< MACs over the peak.
   int64_t memory_bound_cycles = 0;   ///< Compulsory external bytes over the bandwidth.
+
+  /// The inferences that one job runs. If more than 1, every input and output has them as an extra
+  /// first axis, `values` show the first, and the MACs and bounds are those of all together.
+  int64_t samples = 1;
 };
 
 }  // namespace slipway::spec

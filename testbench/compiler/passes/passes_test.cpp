@@ -33,7 +33,8 @@ class Passes : public testing::Test {
 };
 
 TEST_F(Passes, AnActivationThatReadsItsInputTwiceJoinsTheProduct) {
-  const View y = build.multiply(build.input("x", f32, {4, 8}), zeros({8, 6}), {}, f32);
+  const View x = build.input("x", f32, {4, 8});
+  const View y = build.multiply(x, zeros({8, 6}), {}, f32);
   build.output("y",
                build.map(VectorOp::multiply, {y, build.map(VectorOp::sigmoid, {y}, f32)}, f32));
   EXPECT_EQ(after_passes(), R"(
@@ -76,9 +77,9 @@ TEST_F(Passes, AConsumerThatReadsAcrossItsProducersBlocksStaysApart) {
 }
 
 TEST_F(Passes, APointwiseConvolutionIsAMatrixProductAndTheVectorEngineTransposes) {
+  const View x = build.input("x", f32, {1, 3, 4, 5});
   const Window window{.output = {4, 5}};
-  build.output("y", build.convolve(build.input("x", f32, {1, 3, 4, 5}), zeros({2, 3, 1, 1}), window,
-                                   1, {}, f32));
+  build.output("y", build.convolve(x, zeros({2, 3, 1, 1}), window, 1, {}, f32));
   EXPECT_EQ(after_passes(), R"(
 for d3=20 d1=3
   a: float32 = %0[d1:20 d3:1]
