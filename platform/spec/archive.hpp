@@ -86,6 +86,12 @@ class ArchiveReader {
     ((in_.empty() ? void() : get(values)), ...);
   }
 
+  /// For fields that may not be absent.
+  template <class... Fields>
+  void require(Fields&... values) {
+    (get(values), ...);
+  }
+
  private:
   ByteView take(size_t bytes);
   uint32_t get_count();

@@ -13,7 +13,7 @@ PAGE_INTRODUCTION = """\
 # Registers
 
 Every register has 32 bits and is accessed whole. The host gives an offset; the control core adds
-it to `0x02000000`. Offsets from `0x100` are meant for the firmware, though the host reaches them too.
+it to `0x02000000`. Offsets from `0x100` are for the firmware, though the host reaches them too.
 `<slipway/registers.h>` has these names with the prefix `SLIPWAY_REG_`, and
 [Writing a driver](driver-guide.md) shows their use.
 
@@ -101,6 +101,13 @@ def header_of(registers: list[Register]) -> str:
         for r in registers
     ]
     lines.append(" \\\n".join(["#define SLIPWAY_EACH_REGISTER(X)", *rows]))
+    lines += ["", "/* X(register offset, name, mask) for every field. */"]
+    rows = [
+        f"  X(0x{r.offset:03X}u, {field.inst_name.upper()}, 0x{mask_of(field):X}u)"
+        for r in registers
+        for field in r.fields
+    ]
+    lines.append(" \\\n".join(["#define SLIPWAY_EACH_FIELD(X)", *rows]))
     return "\n".join([*lines, "", "#endif", ""])
 
 

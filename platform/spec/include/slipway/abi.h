@@ -32,13 +32,12 @@ enum slipway_ring_number {
 enum slipway_error {
   SLIPWAY_ERROR_NONE = 0,
   SLIPWAY_ERROR_BAD_COMMAND = 1,
-  SLIPWAY_ERROR_BAD_ADDRESS = 2,
-  SLIPWAY_ERROR_UNWRITTEN = 3,
+  SLIPWAY_ERROR_OUT_OF_RANGE = 2,
+  SLIPWAY_ERROR_UNWRITTEN_READ = 3,
   SLIPWAY_ERROR_HAZARD = 4,
   SLIPWAY_ERROR_DEADLOCK = 5,
-  SLIPWAY_ERROR_BAD_INDEX = 6,
-  SLIPWAY_ERROR_DMA = 7,
-  SLIPWAY_ERROR_ECC = 8,
+  SLIPWAY_ERROR_DMA = 6,
+  SLIPWAY_ERROR_ECC = 7,
   SLIPWAY_ERROR_OTHER = 63,
   SLIPWAY_ERROR_WATCHDOG = 64,
   SLIPWAY_ERROR_BAD_JOB = 65
@@ -67,10 +66,10 @@ struct slipway_stream {
 #define SLIPWAY_MAX_STREAMS 8192u
 
 struct slipway_compute_job {
-  uint32_t program;         /* In external memory, aligned to 4 bytes. */
-  uint32_t stream_count;    /* As in the program's header. */
-  uint32_t ranges;          /* Of an array of struct slipway_range, in external memory. */
-  uint32_t range_count;     /* At least 1. */
+  uint32_t program;      /* In external memory, aligned to 4 bytes. */
+  uint32_t stream_count; /* As in the program's header. */
+  uint32_t ranges;       /* Of an array of struct slipway_range, in external memory. */
+  uint32_t range_count;
   uint32_t watchdog_cycles; /* The job fails after this long without progress; 0 for never. */
 };
 

@@ -69,7 +69,7 @@
 /* The core's program counter. */
 #define SLIPWAY_REG_CORE_PC 0x044u
 
-/* The first fault of the queues since reset, as an enum slipway_error. */
+/* The latest fault of the queues, as an enum slipway_error. */
 #define SLIPWAY_REG_FAULT_CODE 0x048u
 
 /* The queue that faulted; all ones if the fault has none. */
@@ -99,7 +99,7 @@
 #define SLIPWAY_REG_CONSOLE 0x10Cu
 #define SLIPWAY_REG_CONSOLE_CHARACTER 0xFFu
 
-/* Changes whenever the queues get work done. */
+/* Changes whenever a command starts or a mover moves a burst. */
 #define SLIPWAY_REG_PROGRESS 0x110u
 
 /* Any write begins a job: it clears the semaphores, the counters, the address table and TABLE_INDEX. */
@@ -125,6 +125,10 @@
 
 /* Starts the queue of this number on that stream, and moves STREAM_ADDRESS past it. */
 #define SLIPWAY_REG_STREAM_START 0x21Cu
+
+/* The state of the queues. */
+#define SLIPWAY_REG_JOB_STATUS 0x220u
+#define SLIPWAY_REG_JOB_STATUS_BUSY 0x1u
 
 /* Where the mover reads: control memory, external memory or the host window. */
 #define SLIPWAY_REG_MOVER0_SOURCE 0x300u
@@ -218,6 +222,7 @@
   X(STREAM_ADDRESS, 0x214u, RW, 0xFFFFFFFFu, 1, 0x0u) \
   X(STREAM_WORDS, 0x218u, RW, 0xFFFFFFFFu, 1, 0x0u) \
   X(STREAM_START, 0x21Cu, WO, 0xFFFFFFFFu, 0, 0x0u) \
+  X(JOB_STATUS, 0x220u, RO, 0x1u, 1, 0x0u) \
   X(MOVER0_SOURCE, 0x300u, RW, 0xFFFFFFFFu, 1, 0x0u) \
   X(MOVER0_DESTINATION, 0x304u, RW, 0xFFFFFFFFu, 1, 0x0u) \
   X(MOVER0_BYTES, 0x308u, WO, 0xFFFFFFFFu, 0, 0x0u) \
@@ -234,5 +239,33 @@
   X(MOVER3_DESTINATION, 0x334u, RW, 0xFFFFFFFFu, 1, 0x0u) \
   X(MOVER3_BYTES, 0x338u, WO, 0xFFFFFFFFu, 0, 0x0u) \
   X(MOVER3_STATUS, 0x33Cu, RO, 0x3u, 1, 0x0u)
+
+/* X(register offset, name, mask) for every field. */
+#define SLIPWAY_EACH_FIELD(X) \
+  X(0x004u, MINOR, 0xFFFFu) \
+  X(0x004u, MAJOR, 0xFFFF0000u) \
+  X(0x014u, NOW, 0x1u) \
+  X(0x01Cu, RUN, 0x1u) \
+  X(0x024u, COMPLETION, 0x1u) \
+  X(0x024u, FIRMWARE, 0x2u) \
+  X(0x024u, LOCKUP, 0x4u) \
+  X(0x028u, MASK, 0x7u) \
+  X(0x02Cu, MASK, 0x7u) \
+  X(0x100u, DOORBELL, 0x1u) \
+  X(0x100u, JOB_DONE, 0x2u) \
+  X(0x100u, FAULT, 0x4u) \
+  X(0x100u, TIMER, 0x8u) \
+  X(0x100u, MOVER, 0xF0u) \
+  X(0x104u, MASK, 0xFFu) \
+  X(0x10Cu, CHARACTER, 0xFFu) \
+  X(0x220u, BUSY, 0x1u) \
+  X(0x30Cu, BUSY, 0x1u) \
+  X(0x30Cu, ERROR, 0x2u) \
+  X(0x31Cu, BUSY, 0x1u) \
+  X(0x31Cu, ERROR, 0x2u) \
+  X(0x32Cu, BUSY, 0x1u) \
+  X(0x32Cu, ERROR, 0x2u) \
+  X(0x33Cu, BUSY, 0x1u) \
+  X(0x33Cu, ERROR, 0x2u)
 
 #endif
