@@ -8,3 +8,7 @@ target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=201703L
 
 slipway_library(datapath FOLDERS checks datapath engines interconnect memory queues
                 PUBLIC slipway_spec PkgConfig::SYSTEMC PRIVATE slipway_kernels)
+
+add_subdirectory(riscv)
+add_subdirectory(npu)
+add_subdirectory(device)

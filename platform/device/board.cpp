@@ -1,0 +1,106 @@
+#include "platform/device/board.hpp"
+
+#include <algorithm>
+
+#include "platform/npu/payload.hpp"
+#include "platform/spec/address_map.hpp"
+#include "support/error.hpp"
+
+namespace slipway::platform {
+namespace {
+
+constexpr int64_t register_access_cycles = 200;
+constexpr int64_t slice_cycles = 16384;
+
+bool is_for_window(const tlm::tlm_generic_payload& payload) {
+  return payload.get_address() >= spec::host_window_base;
+}
+
+}  // namespace
+
+Board::Board(const sc_core::sc_module_name& name, const spec::Target& target,
+             const DatapathOptions& options)
+    : sc_module(name), clock_(target), npu_("npu", target, options), memory_("memory", target) {
+  to_npu_.bind(npu_.host);
+  npu_.external.bind(from_npu_);
+  npu_.interrupt.bind(interrupt_);
+  to_memory_.bind(memory_.socket);
+  from_npu_.register_b_transport(this, &Board::route);
+  from_npu_.register_transport_dbg(this, &Board::route_untimed);
+  from_npu_.register_get_direct_mem_ptr(this, &Board::route_direct_access);
+
+  SC_METHOD(pause_for_interrupt);
+  sensitive << interrupt_.posedge_event();
+  dont_initialize();
+}
+
+uint32_t Board::read_register(uint32_t offset) {
+  uint32_t value = 0;
+  access_register(false, offset, value);
+  return value;
+}
+
+void Board::write_register(uint32_t offset, uint32_t value) {
+  access_register(true, offset, value);
+}
+
+void Board::access_register(bool is_write, uint32_t offset, uint32_t& value) {
+  if (spec::register_at(offset) == nullptr) {
+    throw Failure("bus-error", "there is no register at offset {:#x}", offset);
+  }
+  Payload payload(is_write, SLIPWAY_REGISTERS + offset,
+                  {reinterpret_cast<uint8_t*>(&value), sizeof value});
+  sc_core::sc_time delay;
+  to_npu_->b_transport(payload, delay);
+  sc_core::sc_start(clock_.time_of(register_access_cycles));
+}
+
+void Board::access_memory(bool is_write, uint32_t address, std::span<uint8_t> bytes) {
+  Payload payload(is_write, address, bytes);
+  if (to_npu_->transport_dbg(payload) != bytes.size()) {
+    throw Failure("bus-error", "no memory holds {} bytes at {:#x}", bytes.size(), address);
+  }
+}
+
+bool Board::wait_for_interrupt(uint64_t deadline, const std::function<void()>& meanwhile) {
+  // No wait may use up SystemC's time: it stops at half of what is left.
+  const uint64_t cycles_left =
+      (sc_core::sc_max_time() - sc_core::sc_time_stamp()).value() / clock_.time_of(1).value();
+  const auto end = static_cast<int64_t>(std::min(deadline, clock_.now() + cycles_left / 2));
+  host_is_waiting_ = true;
+  while (!interrupt_.read() && clock_.now() < end) {
+    const sc_core::sc_time left = clock_.time_of(end - clock_.now());
+    const int64_t idle_cycles =
+        clock_.cycles_in(std::min(left, sc_core::sc_time_to_pending_activity()));
+    sc_core::sc_start(std::min(left, clock_.time_of(idle_cycles + slice_cycles)));
+    meanwhile();
+  }
+  host_is_waiting_ = false;
+  return interrupt_.read();
+}
+
+void Board::pause_for_interrupt() {
+  if (host_is_waiting_) sc_core::sc_pause();
+}
+
+void Board::route(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  if (is_for_window(payload)) {
+    window_.transport(payload, delay);
+  } else {
+    to_memory_->b_transport(payload, delay);
+  }
+}
+
+unsigned Board::route_untimed(tlm::tlm_generic_payload& payload) {
+  return is_for_window(payload) ? window_.transport_untimed(payload)
+                                : to_memory_->transport_dbg(payload);
+}
+
+bool Board::route_direct_access(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& access) {
+  if (!is_for_window(payload)) return to_memory_->get_direct_mem_ptr(payload, access);
+  access.set_start_address(spec::host_window_base);
+  access.set_end_address(UINT32_MAX);
+  return false;
+}
+
+}  // namespace slipway::platform

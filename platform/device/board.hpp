@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "platform/device/host_window.hpp"
+#include "platform/memory/external_memory.hpp"
+#include "platform/npu/npu.hpp"
+
+namespace slipway::platform {
+
+/// The NPU with its external memory and its link to a host. Its functions are called from outside
+/// the simulation, which runs only within them. An access throws Failure("bus-error").
+class Board : public sc_core::sc_module {
+ public:
+  Board(const sc_core::sc_module_name& name, const spec::Target& target,
+        const DatapathOptions& options);
+
+  /// Each takes the same simulated time.
+  uint32_t read_register(uint32_t offset);
+  void write_register(uint32_t offset, uint32_t value);
+
+  /// Takes no simulated time.
+  void access_memory(bool is_write, uint32_t address, std::span<uint8_t> bytes);
+
+  /// Runs until the interrupt line is high, which it returns, or until cycle `deadline`. Calls
+  /// `meanwhile` now and then.
+  bool wait_for_interrupt(uint64_t deadline, const std::function<void()>& meanwhile);
+
+  const Clock& clock() const { return clock_; }
+  Npu& npu() { return npu_; }
+  HostWindow& window() { return window_; }
+
+ private:
+  SC_HAS_PROCESS(Board);
+  void access_register(bool is_write, uint32_t offset, uint32_t& value);
+  void pause_for_interrupt();
+
+  void route(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  unsigned route_untimed(tlm::tlm_generic_payload& payload);
+  bool route_direct_access(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& access);
+
+  Clock clock_;
+  Npu npu_;
+  ExternalMemory memory_;
+  HostWindow window_;
+  sc_core::sc_signal<bool> interrupt_{"interrupt"};
+  tlm_utils::simple_initiator_socket<Board> to_npu_{"to_npu"};
+  tlm_utils::simple_target_socket<Board> from_npu_{"from_npu"};
+  tlm_utils::simple_initiator_socket<Board> to_memory_{"to_memory"};
+  bool host_is_waiting_ = false;
+};
+
+}  // namespace slipway::platform

@@ -1,0 +1,220 @@
+#include "platform/device/gdb_stub.hpp"
+
+#include <poll.h>
+
+#include <array>
+#include <charconv>
+#include <cstring>
+#include <utility>
+
+#include "support/bytes.hpp"
+#include "support/error.hpp"
+
+namespace slipway::platform {
+namespace {
+
+// GDB's numbers for RISC-V registers: x0 to x31, pc, and further on the CSRs.
+constexpr uint32_t pc_number = 32;
+constexpr uint32_t first_csr_number = 65;
+
+constexpr const char* stopped_by_trap = "S05";
+constexpr const char* stopped_by_user = "S02";
+constexpr const char* error_reply = "E01";
+
+/// Takes a hexadecimal number, and the separator after it, off the front of `text`.
+uint32_t take_hex(std::string_view& text) {
+  uint32_t value = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value, 16);
+  if (parsed.ec != std::errc()) throw Failure("malformed", "expected a hexadecimal number");
+  text.remove_prefix(std::min<size_t>(text.size(), parsed.ptr - text.data() + 1));
+  return value;
+}
+
+std::string hex_of(ByteView bytes) {
+  std::string digits;
+  for (const uint8_t byte : bytes) digits += fmt::format("{:02x}", byte);
+  return digits;
+}
+
+Bytes from_hex(std::string_view digits, size_t bytes) {
+  if (digits.size() != 2 * bytes) throw Failure("malformed", "expected {} bytes", bytes);
+  Bytes values;
+  for (size_t index = 0; index < bytes; ++index) {
+    std::string_view pair = digits.substr(2 * index, 2);
+    values.push_back(take_hex(pair));
+  }
+  return values;
+}
+
+std::string target_description() {
+  constexpr std::array<std::pair<const char*, uint32_t>, 10> csrs = {{{"mstatus", 0x300},
+                                                                      {"mie", 0x304},
+                                                                      {"mtvec", 0x305},
+                                                                      {"mscratch", 0x340},
+                                                                      {"mepc", 0x341},
+                                                                      {"mcause", 0x342},
+                                                                      {"mtval", 0x343},
+                                                                      {"mip", 0x344},
+                                                                      {"mcycle", 0xB00},
+                                                                      {"minstret", 0xB02}}};
+  std::string xml =
+      "<target><architecture>riscv:rv32</architecture><osabi>none</osabi>"
+      "<feature name='org.gnu.gdb.riscv.cpu'>";
+  for (uint32_t number = 0; number < pc_number; ++number) {
+    xml += fmt::format("<reg name='x{}' bitsize='32'/>", number);
+  }
+  xml += "<reg name='pc' bitsize='32' type='code_ptr'/></feature>";
+  xml += "<feature name='org.gnu.gdb.riscv.csr'>";
+  for (const auto& [name, number] : csrs) {
+    xml +=
+        fmt::format("<reg name='{}' bitsize='32' regnum='{}'/>", name, first_csr_number + number);
+  }
+  return xml + "</feature></target>";
+}
+
+}  // namespace
+
+GdbStub::GdbStub(const std::string& address, riscv::Hart& hart, Access access)
+    : listener_(address), hart_(hart), access_(std::move(access)) {}
+
+void GdbStub::before_step() {
+  if (!std::exchange(has_started_, true)) {
+    fmt::print(stderr, "waiting for GDB on {}\n", listener_.address());
+    link_.emplace(listener_.accept());
+    halt(std::nullopt);
+  } else if (stepping_ || breakpoints_.contains(hart_.pc)) {
+    halt(stopped_by_trap);
+  }
+}
+
+void GdbStub::poll() {
+  if (!has_started_) return;
+  if (link_) {
+    if (!link_->has_news()) return;
+    const std::optional<std::string> packet = link_->receive();
+    if (!packet) detach();
+    if (packet == GdbLink::interruption) halt(stopped_by_user);
+  } else if (pollfd caller{.fd = listener_.get(), .events = POLLIN}; ::poll(&caller, 1, 0) > 0) {
+    link_.emplace(listener_.accept());
+    halt(std::nullopt);
+  }
+}
+
+void GdbStub::attend_until_readable(int socket) {
+  while (has_started_) {
+    std::array watched = {
+        pollfd{.fd = socket, .events = POLLIN},
+        pollfd{.fd = link_ ? link_->socket() : listener_.get(), .events = POLLIN}};
+    ::poll(watched.data(), watched.size(), -1);
+    if (watched[0].revents != 0) return;
+    poll();
+  }
+}
+
+void GdbStub::halt(std::optional<std::string> stop_reply) {
+  if (stop_reply) link_->send(*stop_reply);
+  while (const std::optional<std::string> packet = link_->receive()) {
+    if (packet == GdbLink::interruption) continue;
+    if (packet->starts_with('D')) link_->send("OK");
+    if (packet->starts_with('D') || packet == "k") break;
+    try {
+      const std::optional<std::string> reply = answer(*packet);
+      if (!reply) return;
+      link_->send(*reply);
+    } catch (const Failure&) {
+      link_->send(error_reply);
+    }
+  }
+  detach();
+}
+
+void GdbStub::detach() {
+  link_.reset();
+  breakpoints_.clear();
+  stepping_ = false;
+}
+
+std::optional<std::string> GdbStub::answer(std::string_view packet) {
+  if (packet.empty()) return "";
+  std::string_view arguments = packet.substr(1);
+  switch (packet[0]) {
+    case '?': return stopped_by_trap;
+    case 'c':
+    case 's':
+      if (!arguments.empty()) hart_.pc = take_hex(arguments) & ~1U;
+      stepping_ = packet[0] == 's';
+      return std::nullopt;
+    case 'g': {
+      std::string digits;
+      for (uint32_t number = 0; number <= pc_number; ++number) digits += read_register(number);
+      return digits;
+    }
+    case 'p': return read_register(take_hex(arguments));
+    case 'P': {
+      const uint32_t number = take_hex(arguments);
+      return write_register(number, arguments);
+    }
+    case 'm':
+    case 'M': return access_memory(packet[0] == 'M', arguments);
+    case 'Z':
+    case 'z': return change_breakpoint(packet);
+    case 'H': return "OK";
+    case 'q': return query(packet);
+    default: return "";
+  }
+}
+
+std::string GdbStub::query(std::string_view packet) {
+  constexpr std::string_view read_description = "qXfer:features:read:target.xml:";
+  if (packet.starts_with("qSupported")) {
+    return fmt::format("PacketSize={:x};qXfer:features:read+", GdbLink::longest_packet);
+  }
+  if (packet.starts_with("qAttached")) return "1";
+  if (!packet.starts_with(read_description)) return "";
+  packet.remove_prefix(read_description.size());
+  const std::string xml = target_description();
+  const size_t offset = std::min<size_t>(take_hex(packet), xml.size());
+  const std::string part = xml.substr(offset, take_hex(packet));
+  return (offset + part.size() < xml.size() ? "m" : "l") + part;
+}
+
+std::string GdbStub::read_register(uint32_t number) const {
+  const std::optional<uint32_t> value = number < pc_number ? hart_.x[number]
+                                        : number == pc_number
+                                            ? hart_.pc
+                                            : hart_.read_csr(number - first_csr_number);
+  return value ? hex_of({reinterpret_cast<const uint8_t*>(&*value), sizeof *value}) : error_reply;
+}
+
+std::string GdbStub::write_register(uint32_t number, std::string_view digits) {
+  uint32_t value = 0;
+  std::memcpy(&value, from_hex(digits, sizeof value).data(), sizeof value);
+  if (number > pc_number)
+    return hart_.write_csr(number - first_csr_number, value) ? "OK" : error_reply;
+  if (number == pc_number) hart_.pc = value & ~1U;
+  if (number > 0 && number < pc_number) hart_.x[number] = value;
+  return "OK";
+}
+
+std::string GdbStub::access_memory(bool is_write, std::string_view arguments) {
+  const uint32_t address = take_hex(arguments);
+  const size_t count = std::min<size_t>(take_hex(arguments), GdbLink::longest_packet / 2);
+  Bytes bytes = is_write ? from_hex(arguments, count) : Bytes(count);
+  access_(is_write, address, bytes);
+  return is_write ? "OK" : hex_of(bytes);
+}
+
+/// Software and hardware breakpoints are alike: neither changes memory.
+std::string GdbStub::change_breakpoint(std::string_view packet) {
+  std::string_view arguments = packet.substr(1);
+  if (take_hex(arguments) > 1) return "";  // A watchpoint.
+  const uint32_t address = take_hex(arguments);
+  if (packet[0] == 'Z') {
+    breakpoints_.insert(address);
+  } else {
+    breakpoints_.erase(address);
+  }
+  return "OK";
+}
+
+}  // namespace slipway::platform

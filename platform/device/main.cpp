@@ -1,0 +1,85 @@
+// slipway-device: the simulated NPU, behind the device protocol. `slipway run` and `slipway serve`
+// start it, so its own arguments are few and plain.
+
+#include <cstdlib>
+#include <map>
+#include <span>
+
+#include "platform/device/server.hpp"
+#include "platform/device/session.hpp"
+#include "platform/spec/target_file.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+// Declared by hand, to keep SystemC's headers out of this file.
+extern "C" int sc_main(int argc, char** argv);
+namespace sc_core {
+extern "C" int sc_elab_and_sim(int argc, char** argv);
+}
+
+namespace slipway::platform {
+namespace {
+
+constexpr std::string_view usage =
+    "usage: slipway-device (--listen ADDRESS | --descriptor NUMBER) [--target NAME|FILE] "
+    "[--set KEY=VALUE]... [--inject FAULT]... [--gdb ADDRESS]";
+
+using Arguments = std::map<std::string, std::vector<std::string>>;
+
+Arguments parse_arguments(std::span<char*> words) {
+  Arguments arguments = {{"--listen", {}}, {"--descriptor", {}}, {"--target", {}},
+                         {"--set", {}},    {"--inject", {}},     {"--gdb", {}}};
+  for (size_t index = 0; index < words.size(); index += 2) {
+    const auto found = arguments.find(words[index]);
+    if (found == arguments.end() || index + 1 == words.size()) throw Refusal("usage", "{}", usage);
+    found->second.emplace_back(words[index + 1]);
+  }
+  return arguments;
+}
+
+DeviceSettings settings_from(const Arguments& arguments) {
+  DeviceSettings settings;
+  const std::vector<std::string>& targets = arguments.at("--target");
+  const std::vector<std::string>& changes = arguments.at("--set");
+  if (!targets.empty() || !changes.empty() || !arguments.at("--listen").empty()) {
+    settings.target = spec::load_target(
+        targets.empty() ? std::string(spec::default_target) : targets.back(), changes);
+  }
+  for (const std::string& text : arguments.at("--inject")) {
+    settings.faults.push_back(spec::parse_fault(text));
+  }
+  for (const std::string& address : arguments.at("--gdb")) settings.gdb_address = address;
+  return settings;
+}
+
+void run_device(const Arguments& arguments) {
+  const std::vector<std::string>& addresses = arguments.at("--listen");
+  const std::vector<std::string>& descriptors = arguments.at("--descriptor");
+  if (addresses.size() + descriptors.size() != 1) throw Refusal("usage", "{}", usage);
+  const DeviceSettings settings = settings_from(arguments);
+  if (!addresses.empty()) return serve(addresses.front(), settings);
+
+  const std::optional<int64_t> number = parse_integer(descriptors.front());
+  if (!number) throw Refusal("usage", "{}", usage);
+  DeviceHistory history;
+  serve_client(Descriptor(static_cast<int>(*number)), settings, history);
+}
+
+}  // namespace
+}  // namespace slipway::platform
+
+int sc_main(int argc, char** argv) {
+  using namespace slipway;
+  try {
+    platform::run_device(platform::parse_arguments(std::span(argv, argc).subspan(1)));
+    return 0;
+  } catch (const Error& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return dynamic_cast<const Refusal*>(&error) != nullptr ? 2 : 1;
+  }
+}
+
+int main(int argc, char** argv) {
+  ::setenv("SC_COPYRIGHT_MESSAGE", "DISABLE", 1);
+  return sc_core::sc_elab_and_sim(argc, argv);
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "platform/device/settings.hpp"
+#include "support/descriptor.hpp"
+
+namespace slipway::platform {
+
+/// Builds a device and serves one client until it leaves. A process can do this only once, since
+/// SystemC elaborates only once.
+void serve_client(Descriptor socket, const DeviceSettings& settings, DeviceHistory& history);
+
+}  // namespace slipway::platform

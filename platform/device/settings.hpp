@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "platform/spec/faults.hpp"
+#include "platform/spec/target.hpp"
+
+namespace slipway::platform {
+
+/// What the device's owner chose, as against what a client may ask for.
+struct DeviceSettings {
+  std::optional<spec::Target> target;  ///< If absent, the client says.
+  std::vector<spec::InjectedFault> faults;
+  std::string gdb_address;  ///< Where to wait for a debugger. Empty for none.
+};
+
+/// What a device has done since it started, over all of its connections.
+struct DeviceHistory {
+  int64_t connections = 0;
+  int64_t jobs = 0;
+};
+
+}  // namespace slipway::platform

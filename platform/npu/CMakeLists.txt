@@ -1,0 +1,1 @@
+slipway_library(npu PUBLIC slipway_datapath slipway_riscv)

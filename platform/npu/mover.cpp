@@ -1,0 +1,95 @@
+#include "platform/npu/mover.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "support/bytes.hpp"
+
+namespace slipway::platform {
+namespace {
+
+constexpr uint32_t mover_burst_bytes = 4096;
+constexpr size_t mover_reads_in_flight = 8;
+constexpr uint32_t mover_register_stride = SLIPWAY_REG_MOVER1_SOURCE - SLIPWAY_REG_MOVER0_SOURCE;
+
+struct MoverBurst {
+  uint32_t destination;
+  Bytes bytes;
+  sc_core::sc_time arrival;
+};
+
+}  // namespace
+
+Mover::Mover(const sc_core::sc_module_name& name, RegisterFile& registers, int number, Port port)
+    : sc_module(name), registers_(registers), number_(number), port_(std::move(port)) {
+  registers.on_write(SLIPWAY_REG_MOVER0_BYTES + number * mover_register_stride,
+                     [this](uint32_t bytes) { start(bytes); });
+  SC_THREAD(run);
+}
+
+uint32_t& Mover::own_register(uint32_t offset_in_first_mover) {
+  return registers_[offset_in_first_mover + number_ * mover_register_stride];
+}
+
+void Mover::start(uint32_t bytes) {
+  uint32_t& status = own_register(SLIPWAY_REG_MOVER0_STATUS);
+  if ((status & SLIPWAY_REG_MOVER0_STATUS_BUSY) != 0) return;
+  status = SLIPWAY_REG_MOVER0_STATUS_BUSY;
+  next_ = {own_register(SLIPWAY_REG_MOVER0_SOURCE), own_register(SLIPWAY_REG_MOVER0_DESTINATION),
+           bytes};
+  changed_.notify(sc_core::SC_ZERO_TIME);
+}
+
+void Mover::reset() {
+  next_.reset();
+  abandoned_ = true;
+  changed_.notify(sc_core::SC_ZERO_TIME);
+}
+
+void Mover::run() {
+  while (true) {
+    while (!next_) wait(changed_);
+    abandoned_ = false;
+    const bool succeeded = move(*std::exchange(next_, std::nullopt));
+    if (abandoned_) continue;
+    own_register(SLIPWAY_REG_MOVER0_STATUS) = succeeded ? 0 : SLIPWAY_REG_MOVER0_STATUS_ERROR;
+    port_.finished();
+  }
+}
+
+bool Mover::move(const Transfer& transfer) {
+  const uint64_t last = std::max(transfer.source, transfer.destination) + uint64_t{transfer.bytes};
+  if (last > uint64_t{1} << 32) return false;
+
+  std::deque<MoverBurst> in_flight;
+  sc_core::sc_time all_written;
+  for (uint32_t offset = 0; offset < transfer.bytes || !in_flight.empty();) {
+    sc_core::sc_time delay;
+    if (offset < transfer.bytes && in_flight.size() < mover_reads_in_flight) {
+      Bytes bytes(std::min(mover_burst_bytes, transfer.bytes - offset));
+      if (!port_.access(false, transfer.source + offset, bytes, delay)) return false;
+      in_flight.push_back(
+          {transfer.destination + offset, std::move(bytes), sc_core::sc_time_stamp() + delay});
+      offset += in_flight.back().bytes.size();
+      continue;
+    }
+    MoverBurst& oldest = in_flight.front();
+    if (!sleep_until(oldest.arrival)) return false;
+    if (!port_.access(true, oldest.destination, oldest.bytes, delay)) return false;
+    all_written = std::max(all_written, sc_core::sc_time_stamp() + delay);
+    in_flight.pop_front();
+    ++bursts_;
+  }
+  return sleep_until(all_written);
+}
+
+/// False if the transfer was abandoned meanwhile.
+bool Mover::sleep_until(const sc_core::sc_time& time) {
+  while (!abandoned_ && sc_core::sc_time_stamp() < time) {
+    wait(time - sc_core::sc_time_stamp(), changed_);
+  }
+  return !abandoned_;
+}
+
+}  // namespace slipway::platform
