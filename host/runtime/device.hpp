@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "host/driver/device_options.hpp"
+#include "host/transport/device_options.hpp"
 #include "platform/spec/counters.hpp"
 #include "platform/spec/recipe.hpp"
 #include "platform/spec/target.hpp"
@@ -64,6 +64,7 @@ class Device {
 
   const spec::Target& target() const;
   bool has_debug_channel() const;
+  Driver& driver() { return *driver_; }
 
   /// `recipe` must outlive the result. Refuses a recipe for another target ("wrong-target") and one
   /// that external memory cannot hold ("out-of-device-memory").

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+
+namespace slipway::host {
+
+/// Hands out ranges of the device's bus, lowest first. A block may outlive its heap.
+class Heap {
+  using Gaps = std::map<uint64_t, uint64_t>;  ///< From each free range's start to its end.
+
+ public:
+  /// Frees its range when it is destroyed.
+  class Block {
+   public:
+    Block() = default;
+    Block(Block&& other) noexcept = default;
+    Block& operator=(Block&& other) noexcept;
+    ~Block();
+
+    uint32_t address() const { return address_; }
+    uint32_t bytes() const { return bytes_; }  ///< As asked for.
+
+   private:
+    friend class Heap;
+    std::shared_ptr<Gaps> gaps_;
+    uint32_t address_ = 0;
+    uint32_t bytes_ = 0;
+  };
+
+  /// Blocks start on a page, so that where they are never changes how transfers split into bursts.
+  static constexpr uint32_t page_bytes = 4096;
+
+  /// When it is full, it refuses with `kind`, and calls itself `name`.
+  Heap(uint32_t address, uint64_t bytes, std::string name, std::string kind);
+
+  /// Even an empty block has an address of its own.
+  Block allocate(uint64_t bytes);
+
+  uint64_t free_bytes() const;
+
+ private:
+  std::shared_ptr<Gaps> gaps_;
+  std::string name_;
+  std::string kind_;
+};
+
+}  // namespace slipway::host

@@ -1,0 +1,89 @@
+#include "host/runtime/resident_recipe.hpp"
+
+#include <cstring>
+
+#include "platform/spec/recipe_file.hpp"
+#include "platform/spec/target_file.hpp"
+#include "support/text.hpp"
+
+namespace slipway::host {
+namespace {
+
+void check_target(const spec::Recipe& recipe, const spec::Target& device) {
+  if (recipe.target_yaml == device.yaml) return;
+  const spec::Target wanted = spec::parse_target(recipe.target_yaml, "the recipe's target");
+  std::vector<std::string> differences = spec::differences(device, wanted);
+  if (differences.empty()) return;
+  constexpr size_t most_listed = 3;
+  if (differences.size() > most_listed) {
+    differences.resize(most_listed);
+    differences.emplace_back("and more");
+  }
+  throw Refusal("wrong-target",
+                "the recipe is for {}, and the device is {}, where {}; compile the model again",
+                wanted.name, device.name, join(differences, "; "));
+}
+
+std::string describe_tag(const spec::Recipe& recipe, uint32_t number) {
+  if (number >= recipe.tags.size()) return "";
+  const spec::Recipe::Tag& tag = recipe.tags[number];
+  const spec::Recipe::Layer& layer = recipe.layers.at(tag.layer);
+  return fmt::format("layer \"{}\" ({}, {})", layer.name, layer.op, tag.role);
+}
+
+}  // namespace
+
+ResidentRecipe::ResidentRecipe(Driver& driver, std::shared_ptr<const spec::Recipe> recipe)
+    : recipe_(std::move(recipe)), program_image_(spec::program_image_of(recipe_->firmware)) {
+  check_target(*recipe_, driver.target());
+  program_ = driver.allocate(program_image_.size());
+  constants_ = driver.allocate(recipe_->constants.size());
+}
+
+void ResidentRecipe::upload(Driver& driver) {
+  Connection& device = driver.connection();
+  if (uploaded_in_ == driver.power_cycles()) return;
+  device.write_memory(program_.address(), program_image_);
+  device.write_memory(constants_.address(), recipe_->constants);
+  uploaded_in_ = driver.power_cycles();
+}
+
+std::vector<slipway_range> ResidentRecipe::ranges(uint32_t workspace,
+                                                  std::span<const uint32_t> tensors) const {
+  ensure(tensors.size() == recipe_->inputs.size() + recipe_->outputs.size(), "all of the tensors");
+  std::vector<slipway_range> table;
+  const auto set = [&](uint16_t base, uint32_t address, int64_t bytes) {
+    const size_t index = base - SLIPWAY_FIRST_BASE;
+    if (table.size() <= index) table.resize(index + 1);
+    table[index] = {address, static_cast<uint32_t>(bytes)};
+  };
+  set(spec::base::constants, constants_.address(), constants_.bytes());
+  set(spec::base::workspace, workspace, recipe_->workspace_bytes);
+  auto address = tensors.begin();
+  for (const auto* list : {&recipe_->inputs, &recipe_->outputs}) {
+    for (const spec::Recipe::Tensor& tensor : *list) {
+      set(tensor.base, *address++, spec::byte_count(tensor));
+    }
+  }
+  return table;
+}
+
+JobRequest ResidentRecipe::prepare_job(Driver& driver, std::span<const slipway_range> ranges) {
+  upload(driver);
+  const auto table = std::make_shared<Heap::Block>(driver.allocate(ranges.size_bytes()));
+  driver.connection().write_memory(
+      table->address(), {reinterpret_cast<const uint8_t*>(ranges.data()), ranges.size_bytes()});
+
+  slipway_program header{};
+  std::memcpy(&header, program_image_.data(), sizeof header);
+  JobRequest request{.describe_tag = [this](uint32_t tag) { return describe_tag(*recipe_, tag); },
+                     .resources = {shared_from_this(), table}};
+  request.descriptor.work.compute = {.program = program_.address(),
+                                     .stream_count = header.stream_count,
+                                     .ranges = table->address(),
+                                     .range_count = static_cast<uint32_t>(ranges.size()),
+                                     .watchdog_cycles = Driver::watchdog_cycles};
+  return request;
+}
+
+}  // namespace slipway::host

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "host/driver/driver.hpp"
+#include "platform/spec/recipe.hpp"
+
+namespace slipway::host {
+
+/// A recipe's program and constants, in one device's external memory.
+class ResidentRecipe : public std::enable_shared_from_this<ResidentRecipe> {
+ public:
+  /// Refuses a recipe for another target.
+  ResidentRecipe(Driver& driver, std::shared_ptr<const spec::Recipe> recipe);
+
+  const spec::Recipe& recipe() const { return *recipe_; }
+
+  /// Copies them to the device, unless they are there.
+  void upload(Driver& driver);
+
+  /// The address table of a run on these buffers: the inputs, then the outputs.
+  std::vector<slipway_range> ranges(uint32_t workspace, std::span<const uint32_t> tensors) const;
+
+  /// Uploads the table, and returns a job that keeps this object alive.
+  JobRequest prepare_job(Driver& driver, std::span<const slipway_range> ranges);
+
+ private:
+  std::shared_ptr<const spec::Recipe> recipe_;
+  ByteView program_image_;
+  Heap::Block program_;
+  Heap::Block constants_;
+  std::optional<uint64_t> uploaded_in_;  ///< The driver's power cycle.
+};
+
+}  // namespace slipway::host
