@@ -1,0 +1,2 @@
+slipway_test(on_device LIBRARIES slipway_compiler slipway_host)
+add_dependencies(on_device_test slipway-device)
