@@ -92,18 +92,22 @@ bool Mover::extend_prefetch(int queue, const spec::DmaCommand& next,
   return true;
 }
 
+/// What is ready from the start shares the first channel, so that it arrives in the order of need,
+/// unless one channel is too slow for that. Spilled tensors wait for their producers, so they keep
+/// out of its way on the second.
+int Mover::prefetch_queue(const LoadRequest& request, int cluster) const {
+  const bool spilled = program_.buffers[request.operand.buffer].kind == Buffer::Kind::temporary;
+  const bool one_is_enough = target_.dma.external_channel_bandwidth >= target_.external.read_bandwidth;
+  const int channel = one_is_enough ? static_cast<int>(spilled) : request.load.channel;
+  return spec::queue_number(target_, {spec::QueueKind::external_in, cluster, std::min(channel, target_.dma.external_in - 1)});
+}
+
 int64_t Mover::stage(const LoadRequest& request, int cluster, int64_t bytes) {
   const StagingRing::Space space = rings_[cluster].allocate(request.key, bytes);
   const spec::Address near =
       spec::Address{spec::base::bus, spec::l2_address(target_, cluster)} + space.offset;
 
-  // What is ready from the start has the first channel, and is fetched in the order of need.
-  // Spilled tensors wait for their producers, so they keep out of its way on the second.
-  const bool spilled = program_.buffers[request.operand.buffer].kind == Buffer::Kind::temporary;
-  const bool second = !request.load.constant && (spilled || request.load.channel > 0);
-  const int queue = spec::queue_number(target_, {spec::QueueKind::external_in, cluster,
-                                                 second && target_.dma.external_in > 1 ? 1 : 0});
-
+  const int queue = prefetch_queue(request, cluster);
   const Origin origin = origin_of(request);
   for_each_piece(origin.transfer, origin.slabs,
                  [&](const Transfer& piece, spec::Address far, const Access& read) {

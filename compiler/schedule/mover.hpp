@@ -61,7 +61,8 @@ class Mover {
   Origin origin_of(const LoadRequest& request);
   void add_fill(const LoadRequest& request, spec::DmaCommand& command,
                 std::vector<Access>& accesses);
-  int64_t stage(const LoadRequest& request, int cluster, int64_t bytes);
+  int prefetch_queue(const LoadRequest& request, int cluster) const;
+ int64_t stage(const LoadRequest& request, int cluster, int64_t bytes);
   bool extend_prefetch(int queue, const spec::DmaCommand& next, const StagingRing::Space& space);
   void deliver(const LoadRequest& request, spec::DmaCommand command, std::vector<Access> accesses);
 

@@ -17,12 +17,12 @@ l2:
   bank_bandwidth: 16 B/cycle             # assumed
   ports: 6                               # published
   port_bandwidth: 4 B/cycle              # published
-  latency: 8 cycles                      # assumed
+  latency: 0 cycles                      # assumed: dma.start_cycles was fitted to include it
 local:
   size: 64KiB                            # published
   banks: 8                               # assumed
   bandwidth: 128 B/cycle                 # assumed
-  latency: 2 cycles                      # assumed
+  latency: 0 cycles                      # assumed: likewise
 matrix:
   rows: 32                               # assumed: the block of the measured kernel
   columns: 32                            # assumed
@@ -52,7 +52,7 @@ dma:
 interconnect:
   kind: switch                           # assumed: streams are circuit-switched
   link_bandwidth: 8 B/cycle              # published: two channels each way
-  hop_latency: 2 cycles                  # assumed
+  hop_latency: 0 cycles                  # assumed: as for l2.latency
   multicast: true                        # published
 external:
   size: 2GiB                             # assumed
