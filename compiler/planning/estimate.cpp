@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "compiler/planning/block_commands.hpp"
 #include "platform/spec/cost.hpp"
 
 namespace slipway::compiler {
 namespace {
 
-/// Commands cost fetching, and simulating. This tips near ties toward fewer.
-constexpr double cycles_per_command = 6;
 /// Resources that are not the busiest still get in its way now and then.
 constexpr double contention = 0.04;
 /// The part of a first block of constants that is not already there when the kernel starts.
@@ -21,24 +18,6 @@ double latency_cycles(const spec::Target& target) {
   const int hops = target.cluster.rows + target.cluster.columns;
   return (target.l2.size > 0 ? target.l2.latency : target.external.latency) +
          2 * hops * target.interconnect.hop_latency;
-}
-
-/// Calls visit(sizes, count) for each shape of block in a share: full, or cut short by its edges.
-template <class Visit>
-void for_each_block_shape(const Problem& problem, const Tiling& tiling, PerLoop<int64_t>& sizes,
-                          bool with_reductions, const Visit& visit, int loop = 0,
-                          double count = 1) {
-  if (loop == problem.kernel.loop_count()) return visit(sizes, count);
-  const auto descend = [&](int64_t blocks) {
-    for_each_block_shape(problem, tiling, sizes, with_reductions, visit, loop + 1,
-                         count * static_cast<double>(blocks));
-  };
-  if (problem.reduces(loop) && !with_reductions) return descend(1);
-  const int64_t full = sizes[loop];
-  descend(tiling.share[loop] / full);
-  sizes[loop] = tiling.share[loop] % full;
-  if (sizes[loop] > 0) descend(1);
-  sizes[loop] = full;
 }
 
 /// The contiguous runs that a block has in its buffer.
@@ -209,49 +188,6 @@ class Traffic {
 };
 
 }  // namespace
-
-double EngineTime::lower_bound() const {
-  return std::max(matrix, vector) + cycles_per_command * commands;
-}
-
-EngineTime engine_time(const Problem& problem, const Plan& plan, const Tiling& tiling) {
-  const Kernel& kernel = problem.kernel;
-  EngineTime time;
-  const auto add = [&](double& engine, const spec::EngineCost& cost, double count) {
-    engine += count * static_cast<double>(cost.cycles);
-    time.local_bytes += count * static_cast<double>(cost.read_bytes + cost.write_bytes);
-    time.commands += count;
-  };
-  // Of the commands that build one result, all but the first accumulate.
-  const double fresh = static_cast<double>(tiling.results) / static_cast<double>(tiling.steps);
-  const auto add_head = [&](const PerLoop<int64_t>& sizes, double count) {
-    const auto price = [&](auto command, double& engine) {
-      add(engine, spec::cost_of(problem.target, command), count * fresh);
-      command.accumulate = true;
-      if (fresh < 1) add(engine, spec::cost_of(problem.target, command), count * (1 - fresh));
-    };
-    if (kernel.is_product()) return price(matrix_command(kernel, sizes, {}, false), time.matrix);
-    price(vector_command(kernel, 0, sizes, {}, false), time.vector);
-  };
-  double tail = 0;
-  const auto add_tail = [&](const PerLoop<int64_t>& sizes, double count) {
-    for (int step = kernel.has_head() ? 1 : 0; step < std::ssize(kernel.steps); ++step) {
-      add(tail, spec::cost_of(problem.target, vector_command(kernel, step, sizes, {}, false)),
-          count);
-    }
-    if (tiling.partners == 1) return;
-    const auto sum = partial_sum_command(kernel, sizes, {}, tiling.partners - 1, 1);
-    add(tail, spec::cost_of(problem.target, sum), count);
-  };
-
-  PerLoop<int64_t> sizes = plan.block;
-  if (kernel.has_head()) for_each_block_shape(problem, tiling, sizes, true, add_head);
-  time.first_block = (time.matrix + time.vector) / static_cast<double>(tiling.steps);
-  for_each_block_shape(problem, tiling, sizes, false, add_tail);
-  time.last_block = tail / static_cast<double>(tiling.results);
-  time.vector += tail;
-  return time;
-}
 
 double estimate_cycles(const Problem& problem, const Plan& plan, const Tiling& tiling,
                        const EngineTime& engines) {

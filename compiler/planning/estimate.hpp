@@ -1,23 +1,8 @@
 #pragma once
 
-#include "compiler/planning/plan.hpp"
+#include "compiler/planning/engine_time.hpp"
 
 namespace slipway::compiler {
-
-/// What the fullest tile's engines spend on its share, by the platform's own cost code.
-struct EngineTime {
-  double matrix = 0;
-  double vector = 0;
-  double first_block = 0;  ///< One command of the head.
-  double last_block = 0;   ///< What follows the head for one block.
-  double local_bytes = 0;
-  double commands = 0;
-
-  /// No plan with these blocks is faster, whatever its order and buffering.
-  double lower_bound() const;
-};
-
-EngineTime engine_time(const Problem& problem, const Plan& plan, const Tiling& tiling);
 
 /// The cycles from the end of the kernel before to the end of this one: the busiest engine, channel
 /// or memory, plus filling and draining the pipeline. It ranks plans; only the platform gives

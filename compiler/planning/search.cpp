@@ -12,8 +12,30 @@ namespace {
 
 /// How many of the most promising splits are searched in full.
 constexpr size_t splits_searched = 12;
-/// How many of the longest reduction blocks that fit are tried.
-constexpr int reduction_blocks_tried = 4;
+/// A split whose steady estimate is this far above the best plan's whole one is not searched.
+constexpr double hopeless_split = 1.05;
+
+constexpr double never = std::numeric_limits<double>::infinity();
+
+/// Tells a walk over ever smaller blocks when they have stopped helping.
+class Patience {
+ public:
+  explicit Patience(int setbacks) : allowed_(setbacks) {}
+
+  /// Returns whether to go on after a block with this estimate, which is `never` if none fits.
+  bool tolerates(double cycles) {
+    if (cycles < best_) setbacks_ = 0;
+    if (cycles > best_) ++setbacks_;
+    best_ = std::min(best_, cycles);
+    return setbacks_ <= allowed_;
+  }
+  double best() const { return best_; }
+
+ private:
+  int allowed_;
+  int setbacks_ = 0;
+  double best_ = never;
+};
 
 class Search {
  public:
@@ -25,7 +47,8 @@ class Search {
   }
 
   std::optional<Choice> run() {
-    for (const PerLoop<int64_t>& split : promising_splits()) {
+    for (const auto& [steady_cycles, split] : promising_splits()) {
+      if (steady_cycles > hopeless_split * cycles_to_beat()) break;
       plan_.split = split;
       search_blocks();
     }
@@ -34,9 +57,7 @@ class Search {
 
  private:
   int loop_count() const { return problem_.kernel.loop_count(); }
-  double cycles_to_beat() const {
-    return best_ ? best_->cycles : std::numeric_limits<double>::infinity();
-  }
+  double cycles_to_beat() const { return best_ ? best_->cycles : never; }
 
   /// Reductions go innermost, so that a result is finished where it is started. That leaves the
   /// choice of whether the innermost result loop goes inside the others or outside them.
@@ -55,7 +76,7 @@ class Search {
   }
 
   /// Ranks splits by their busiest resource, as if local memory held a tile's whole share.
-  std::vector<PerLoop<int64_t>> promising_splits() {
+  std::vector<std::pair<double, PerLoop<int64_t>>> promising_splits() {
     std::vector<std::pair<double, PerLoop<int64_t>>> ranked;
     plan_.order = orders_.front();
     plan_.hold.fill(0);
@@ -66,16 +87,13 @@ class Search {
             can_block(problem_.kernel, loop) ? share_of(problem_, loop, split[loop]) : 1;
       }
       const Tiling tiling = tiling_of(problem_, plan_);
-      ranked.emplace_back(
-          estimate_steady_cycles(problem_, plan_, tiling, engine_time(problem_, plan_, tiling)),
-          split);
+      const EngineTime engines =
+          with_head(tail_time(problem_, plan_, tiling), problem_, plan_, tiling);
+      ranked.emplace_back(estimate_steady_cycles(problem_, plan_, tiling, engines), split);
     }
     std::ranges::sort(ranked);
-    std::vector<PerLoop<int64_t>> splits;
-    for (size_t index = 0; index < std::min(ranked.size(), splits_searched); ++index) {
-      splits.push_back(ranked[index].second);
-    }
-    return splits;
+    ranked.resize(std::min(ranked.size(), splits_searched));
+    return ranked;
   }
 
   void search_blocks() {
@@ -85,36 +103,60 @@ class Search {
     const auto& [outer, innermost, reductions] = families_;
     const auto outer_blocks = blocks_of(outer);
     const auto reduction_blocks = blocks_of(reductions);
+    Patience with_innermost(1);
     for (const PerLoop<int64_t>& innermost_block : blocks_of(innermost)) {
       take_blocks(innermost, innermost_block);
+      // Rows fill the array unevenly from one size to the next, so their walk needs more patience.
+      Patience with_outer(6);
       for (const PerLoop<int64_t>& outer_block : outer_blocks) {
         take_blocks(outer, outer_block);
-        search_reduction_blocks(reduction_blocks);
+        if (!with_outer.tolerates(search_reduction_blocks(reduction_blocks))) break;
       }
+      if (!with_innermost.tolerates(with_outer.best())) break;
     }
   }
 
-  void search_reduction_blocks(const std::vector<PerLoop<int64_t>>& blocks) {
+  /// Returns the best estimate that it found.
+  double search_reduction_blocks(const std::vector<PerLoop<int64_t>>& blocks) {
     const auto too_large = [&](const PerLoop<int64_t>& block) {
       take_blocks(families_[2], block);
       plan_.order = orders_.front();
       return !fit_holds(tiling_of(problem_, plan_), /*most_reuse=*/false);
     };
-    if (too_large(blocks.back())) return;
-    auto block = std::partition_point(blocks.begin(), blocks.end() - 1, too_large);
-    for (int tried = 0; tried < reduction_blocks_tried && block != blocks.end(); ++tried, ++block) {
+    auto block = blocks.begin();
+    if (too_large(*block)) {
+      if (too_large(blocks.back())) return never;
+      block = std::partition_point(block + 1, blocks.end() - 1, too_large);
+    }
+    take_blocks(families_[2], *block);
+    const EngineTime tail = tail_time(problem_, plan_, tiling_of(problem_, plan_));
+    Patience patience(1);
+    for (; block != blocks.end(); ++block) {
       take_blocks(families_[2], *block);
       const Tiling tiling = tiling_of(problem_, plan_);
-      const EngineTime engines = engine_time(problem_, plan_, tiling);
-      // Shorter blocks only add commands.
-      if (engines.lower_bound() >= cycles_to_beat()) return;
-      for (const PerLoop<int>& order : orders_) {
-        plan_.order = order;
-        if (!fit_holds(tiling, /*most_reuse=*/true)) continue;
-        const double cycles = estimate_cycles(problem_, plan_, tiling, engines);
-        if (cycles < cycles_to_beat()) best_ = {plan_, cycles};
-      }
+      const EngineTime engines = with_head(tail, problem_, plan_, tiling);
+      if (!patience.tolerates(search_orders(tiling, engines))) break;
+      // Shorter blocks only add to the engines' time.
+      if (engines.lower_bound() >= cycles_to_beat()) break;
     }
+    return patience.best();
+  }
+
+  double search_orders(const Tiling& tiling, const EngineTime& engines) {
+    // The orders differ only if blocks are taken along both the innermost loop and another.
+    const auto walked = [&](const LoopFamily& family) {
+      return std::ranges::any_of(family.loops, [&](int loop) { return tiling.trips[loop] > 1; });
+    };
+    const bool orders_differ = walked(families_[0]) && walked(families_[1]);
+    double best = never;
+    for (const PerLoop<int>& order : std::span(orders_).first(orders_differ ? orders_.size() : 1)) {
+      plan_.order = order;
+      if (!fit_holds(tiling, /*most_reuse=*/true)) continue;
+      const double cycles = estimate_cycles(problem_, plan_, tiling, engines);
+      if (cycles < cycles_to_beat()) best_ = {plan_, cycles};
+      best = std::min(best, cycles);
+    }
+    return best;
   }
 
   /// The outermost position from `from` on that a load is worth holding for: that of a loop which

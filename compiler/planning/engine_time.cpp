@@ -1,0 +1,84 @@
+#include "compiler/planning/engine_time.hpp"
+
+#include <algorithm>
+
+#include "compiler/planning/block_commands.hpp"
+#include "platform/spec/cost.hpp"
+
+namespace slipway::compiler {
+namespace {
+
+/// Calls visit(sizes, count) for each shape of block in a share: full, or cut short by its edges.
+template <class Visit>
+void for_each_block_shape(const Problem& problem, const Tiling& tiling, PerLoop<int64_t>& sizes,
+                          bool with_reductions, const Visit& visit, int loop = 0,
+                          double count = 1) {
+  if (loop == problem.kernel.loop_count()) return visit(sizes, count);
+  const auto descend = [&](int64_t blocks) {
+    for_each_block_shape(problem, tiling, sizes, with_reductions, visit, loop + 1,
+                         count * static_cast<double>(blocks));
+  };
+  if (problem.reduces(loop) && !with_reductions) return descend(1);
+  const int64_t full = sizes[loop];
+  descend(tiling.share[loop] / full);
+  sizes[loop] = tiling.share[loop] % full;
+  if (sizes[loop] > 0) descend(1);
+  sizes[loop] = full;
+}
+
+template <class Command>
+void add_commands(const spec::Target& target, const Command& command, double count,
+                  EngineTime& time) {
+  const spec::EngineCost cost = spec::cost_of(target, command);
+  double& engine = std::is_same_v<Command, spec::MatrixCommand> ? time.matrix : time.vector;
+  engine += count * static_cast<double>(cost.cycles);
+  time.local_bytes += count * static_cast<double>(cost.read_bytes + cost.write_bytes);
+  time.commands += count;
+}
+
+}  // namespace
+
+double EngineTime::lower_bound() const {
+  return std::max(matrix, vector) + cycles_per_command * commands;
+}
+
+EngineTime tail_time(const Problem& problem, const Plan& plan, const Tiling& tiling) {
+  const Kernel& kernel = problem.kernel;
+  EngineTime time;
+  const auto add_block = [&](const PerLoop<int64_t>& sizes, double count) {
+    for (int step = kernel.has_head() ? 1 : 0; step < std::ssize(kernel.steps); ++step) {
+      add_commands(problem.target, vector_command(kernel, step, sizes, {}, false), count, time);
+    }
+    if (tiling.partners == 1) return;
+    add_commands(problem.target, partial_sum_command(kernel, sizes, {}, tiling.partners - 1, 1),
+                 count, time);
+  };
+  PerLoop<int64_t> sizes = plan.block;
+  for_each_block_shape(problem, tiling, sizes, false, add_block);
+  time.last_block = time.vector / static_cast<double>(tiling.results);
+  return time;
+}
+
+EngineTime with_head(EngineTime tail, const Problem& problem, const Plan& plan,
+                     const Tiling& tiling) {
+  const Kernel& kernel = problem.kernel;
+  if (!kernel.has_head()) return tail;
+  EngineTime time = tail;
+  // Of the commands that build one result, all but the first accumulate.
+  const double fresh = static_cast<double>(tiling.results) / static_cast<double>(tiling.steps);
+  const auto add_both = [&](auto command, double count) {
+    add_commands(problem.target, command, count * fresh, time);
+    command.accumulate = true;
+    if (fresh < 1) add_commands(problem.target, command, count * (1 - fresh), time);
+  };
+  const auto add_block = [&](const PerLoop<int64_t>& sizes, double count) {
+    if (kernel.is_product()) return add_both(matrix_command(kernel, sizes, {}, false), count);
+    add_both(vector_command(kernel, 0, sizes, {}, false), count);
+  };
+  PerLoop<int64_t> sizes = plan.block;
+  for_each_block_shape(problem, tiling, sizes, true, add_block);
+  time.first_block = (time.matrix + time.vector - tail.vector) / static_cast<double>(tiling.steps);
+  return time;
+}
+
+}  // namespace slipway::compiler
