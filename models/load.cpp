@@ -11,6 +11,16 @@
 namespace slipway {
 namespace {
 
+/// That a model cannot run at all matters more than a fault in one of its inputs.
+void refuse_if_unsupported(ByteView contents, const std::string& path,
+                           const ImportOptions& options) {
+  try {
+    import_onnx(contents, path, options);
+  } catch (const Refusal& refusal) {
+    if (refusal.kind().starts_with("unsupported")) throw;
+  }
+}
+
 LoadedModel load_file(const ModelRequest& request) {
   ImportOptions options{.shapes = request.shapes,
                         .functions = request.functions,
@@ -18,7 +28,12 @@ LoadedModel load_file(const ModelRequest& request) {
   const Bytes contents = read_file(request.model);
   for (const auto& [name, path] : request.inputs.files) {
     options.inputs.push_back({name});
-    if (is_tensor_file(path)) options.inputs.back().tensor = read_tensor(path);
+    try {
+      if (is_tensor_file(path)) options.inputs.back().tensor = read_tensor(path);
+    } catch (const Refusal&) {
+      refuse_if_unsupported(contents, request.model, options);
+      throw;
+    }
   }
   return {.graph = import_onnx(contents, request.model, options), .sha256 = sha256(contents)};
 }
