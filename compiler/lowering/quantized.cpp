@@ -90,7 +90,8 @@ View lower_quantized_average_pool(const Lowering& node) {
                                        window_of(node), zero, ElementType::float32);
   const View means = node.step(divide, {sums, pool_divisors(node)});
   const View steps = node.step(divide, {means, node.attributes.result.scale()});
-  return within_range(node, node.finish(round, {node.step(add, {steps, result_zero_point(node)})}));
+  return within_range(
+      node, node.finish(quantized_add, {steps, 1.0F, 0.0F, 0.0F, result_zero_point(node)}));
 }
 
 View lower_quantized_global_average_pool(const Lowering& node) {

@@ -53,6 +53,9 @@ HWY_INLINE T magnitude(T a) {
   return std::abs(a);
 }
 
+/// Prepares a value for `saturate`, which conversion to the output's type completes.
+HWY_INLINE float nan_as_lowest(float value) { return value > -HUGE_VALF ? value : -HUGE_VALF; }
+
 /// Sets result[i] to point(i) up to the next whole vector, which spares the loop a scalar tail.
 template <class T, class Point>
 HWY_INLINE void fill_strip(T* result, int64_t count, Point point) {
@@ -96,7 +99,7 @@ void compute_in(spec::VectorOp op, Strip* inputs, int64_t count, T* result) {
   }
 }
 
-/// requantize and dequantize, whose integer operands are in T. Saturation is left to conversion.
+/// requantize and dequantize, whose integer operands are in T.
 template <class T>
 void rescale(spec::VectorOp op, Strip* inputs, int64_t count, float* result) {
   const T* a = inputs[0].as<T>();
@@ -105,7 +108,7 @@ void rescale(spec::VectorOp op, Strip* inputs, int64_t count, float* result) {
     const float* scale = inputs[2].as<float>();
     const float* zero = inputs[3].as<float>();
     fill_strip(result, count, [=](int64_t i) {
-      return std::rint(static_cast<float>(plus(a[i], bias[i])) * scale[i]) + zero[i];
+      return nan_as_lowest(std::rint(static_cast<float>(plus(a[i], bias[i])) * scale[i]) + zero[i]);
     });
   } else {
     const float* scale = inputs[1].as<float>();
@@ -140,10 +143,12 @@ inline void compute_floats(spec::VectorOp op, Strip* inputs, int64_t count, floa
     case sigmoid:
       each([=](int64_t i) { return std::exp(-a[i]); });
       return each([=](int64_t i) { return 1 / (1 + result[i]); });
-    case quantize: return each([=](int64_t i) { return std::rint(a[i] / b[i]) + c[i]; });
+    case quantize:
+      return each([=](int64_t i) { return nan_as_lowest(std::rint(a[i] / b[i]) + c[i]); });
     case quantized_add:
-      return each(
-          [=](int64_t i) { return std::rint(std::fma(a[i], b[i], std::fma(c[i], d[i], e[i]))); });
+      return each([=](int64_t i) {
+        return nan_as_lowest(std::rint(std::fma(a[i], b[i], std::fma(c[i], d[i], e[i]))));
+      });
     default: return compute_in(op, inputs, count, result);
   }
 }

@@ -142,7 +142,8 @@ struct VectorOperand {
 /// Arithmetic is in float32 if any input is a float, else in 64-bit integers. The result converts
 /// to the output's type: to a float by rounding to nearest even, from a float to an integer toward
 /// zero with saturation and NaN as 0, between integers by keeping the low bits, to a boolean by
-/// comparing with zero. `saturate` clamps to the output's type. Minimum and maximum propagate NaN.
+/// comparing with zero. `saturate` clamps to the output's type, and takes NaN to its lowest value.
+/// Minimum and maximum propagate NaN.
 ///
 /// With a reduction, the converted results along the dimensions where the output's stride is 0 are
 /// combined in row-major order, starting from the reduction's identity, or with `accumulate` from
