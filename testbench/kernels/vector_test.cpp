@@ -114,10 +114,11 @@ float float_result(VectorOp op, const std::array<float, 5>& inputs) {
     case VectorOp::cos: return std::cos(a);
     case VectorOp::sigmoid: return 1 / (1 + std::exp(-a));
     case VectorOp::offset_product: return (a - b) * (c - d);
-    case VectorOp::quantize: return std::nearbyint(a / b) + c;
+    case VectorOp::quantize: return std::fmax(std::nearbyint(a / b) + c, -INFINITY);
     case VectorOp::dequantize: return (a - c) * b;
-    case VectorOp::requantize: return std::nearbyint((a + b) * c) + d;
-    case VectorOp::quantized_add: return std::nearbyint(std::fma(a, b, std::fma(c, d, e)));
+    case VectorOp::requantize: return std::fmax(std::nearbyint((a + b) * c) + d, -INFINITY);
+    case VectorOp::quantized_add:
+      return std::fmax(std::nearbyint(std::fma(a, b, std::fma(c, d, e))), -INFINITY);
   }
   return NAN;
 }

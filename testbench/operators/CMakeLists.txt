@@ -1,0 +1,2 @@
+slipway_test(operators LIBRARIES slipway_compiler slipway_host slipway_models)
+add_dependencies(operators_test slipway-device)

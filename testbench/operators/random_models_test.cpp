@@ -1,0 +1,111 @@
+// Random models on random small targets, with jitter, against the reference, bit for bit.
+// SLIPWAY_SEEDS=FIRST:LAST tries other seeds than the usual few.
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "platform/spec/target_file.hpp"
+#include "support/text.hpp"
+#include "testbench/operators/on_device.hpp"
+#include "testbench/operators/random_model.hpp"
+
+namespace slipway {
+namespace {
+
+constexpr int models_per_target = 5;
+
+std::vector<std::string> random_settings(int64_t seed) {
+  RandomModel random(seed);
+  std::vector<std::string> settings;
+  const auto choose = [&]<class T>(const char* key, std::initializer_list<T> values) {
+    settings.push_back(fmt::format("{}={}", key, random.one_of(values)));
+  };
+  choose("clusters", {1, 1, 2, 3});
+  choose("cluster.rows", {1, 2, 3});
+  choose("cluster.columns", {1, 2});
+  choose("l2.size", {"0B", "16KB", "64KB", "1MB"});
+  choose("local.size", {"4KB", "8KB", "32KB", "256KB"});
+  choose("matrix.rows", {4, 8, 32});
+  choose("matrix.columns", {4, 12, 32});
+  choose("vector.lanes", {8, 64});
+  choose("dma.tile_in", {1, 2, 3});
+  choose("dma.tile_out", {1, 2});
+  choose("interconnect.kind", {"mesh", "switch"});
+  choose("interconnect.multicast", {"true", "true", "false"});
+  if (random.one_in(3)) {
+    choose("matrix.step_cycles.int8", {0, 1});
+    choose("matrix.step_cycles.fp16", {0, 4});
+    choose("matrix.step_cycles.float32", {0, 16});
+  }
+  return settings;
+}
+
+/// A chain in which some layers' results are outputs too.
+Graph random_chain(RandomModel& model, std::initializer_list<RandomLayer> layers, int length) {
+  const int64_t rank = model.one_in(2) ? 4 : model.between(0, 5);
+  ValueId x = model.new_input(model.tensor(model.any_type(), model.any_shape(rank)));
+  for (int layer = 0; layer < length && element_count(model.shape(x)) < 40'000; ++layer) {
+    if (layer > 0 && model.one_in(5)) model.output(x, fmt::format("tap{}", layer));
+    model.begin_layer(fmt::format("layer{}", layer));
+    x = model.one_of(layers)(model, x);
+  }
+  model.output(x, "result");
+  return model.finish();
+}
+
+void check_random_chains(std::initializer_list<RandomLayer> layers, int length) {
+  const char* chosen = std::getenv("SLIPWAY_SEEDS");
+  const auto ends = split(chosen != nullptr ? chosen : "1:20", ':');
+  const int64_t last = parse_integer(ends.back()).value();
+  const int64_t salt = testing::UnitTest::GetInstance()->current_test_info()->line();
+  for (int64_t seed = parse_integer(ends.front()).value(); seed <= last; ++seed) {
+    const std::vector<std::string> settings = random_settings(seed * 1000 + salt);
+    host::Device device({.target = spec::load_target("npu-4k", settings), .jitter_seed = seed});
+    for (int index = 0; index < models_per_target; ++index) {
+      RandomModel model(seed * models_per_target + index);
+      const Graph graph = random_chain(model, layers, length);
+      EXPECT_TRUE(matches_reference(device, graph, model.inputs()))
+          << "seed " << seed << ", model " << index << ", on npu-4k with " << join(settings, " ");
+    }
+  }
+}
+
+TEST(RandomLayers, QuantizedProductsMatchTheReference) {
+  check_random_chains({random_quantized_product}, 1);
+}
+
+TEST(RandomLayers, QuantizedSumsAndPoolsMatchTheReference) {
+  check_random_chains({random_quantized_vector_layer}, 1);
+}
+
+TEST(RandomLayers, FloatProductsMatchTheReference) {
+  check_random_chains({random_float_product}, 1);
+}
+
+TEST(RandomLayers, PoolsMatchTheReference) { check_random_chains({random_pool}, 1); }
+
+TEST(RandomLayers, OperatorsAlongRowsMatchTheReference) {
+  check_random_chains({random_row_layer}, 1);
+}
+
+TEST(RandomChains, OfElementwiseOperatorsMatchTheReference) {
+  check_random_chains({random_elementwise_layer}, 4);
+}
+
+TEST(RandomChains, OfDataMovementMatchTheReference) { check_random_chains({random_movement}, 3); }
+
+TEST(RandomChains, OfQuantizedLayersMatchTheReference) {
+  check_random_chains({random_quantized_product, random_quantized_vector_layer}, 4);
+}
+
+TEST(RandomChains, OfAnyOperatorsMatchTheReference) {
+  check_random_chains(
+      {random_quantized_product, random_quantized_vector_layer, random_float_product, random_pool,
+       random_row_layer, random_elementwise_layer, random_elementwise_layer, random_movement,
+       random_movement, random_movement},
+      6);
+}
+
+}  // namespace
+}  // namespace slipway

@@ -1,0 +1,163 @@
+// Random products, pools and quantised operators.
+
+#include <cmath>
+
+#include "testbench/operators/random_model.hpp"
+
+namespace slipway {
+namespace {
+
+Window random_window(RandomModel& model, const Shape& image) {
+  Window window;
+  if (model.one_in(5)) return window;
+  for (const size_t axis : {0, 1}) {
+    window.kernel[axis] = model.one_of({1, 2, 3, 3, 3, 5});
+    window.strides[axis] = model.one_of({1, 1, 1, 2, 2, 3});
+    window.dilations[axis] = model.one_of({1, 1, 1, 2});
+    window.pads_begin[axis] = model.between(0, window.kernel[axis] - 1);
+    window.pads_end[axis] =
+        std::max(model.between(0, window.kernel[axis] - 1),
+                 window.extent(axis) - image[axis + 2] - window.pads_begin[axis]);
+  }
+  return window;
+}
+
+/// Chooses the window and the groups, and returns the shape of the filters.
+Shape random_filters(RandomModel& model, const Shape& image, Attributes& attributes) {
+  attributes.window = random_window(model, image);
+  const int64_t groups = model.one_of<int64_t>({1, 1, 1, 2, 3, image[1]});
+  attributes.groups = image[1] % groups == 0 ? groups : 1;
+  const int64_t outputs = attributes.groups > 3 ? model.one_of({1, 1, 2}) : model.extent();
+  return {attributes.groups * outputs, image[1] / attributes.groups, attributes.window.kernel[0],
+          attributes.window.kernel[1]};
+}
+
+Shape random_right_matrix(RandomModel& model, Shape left) {
+  left.end()[-2] = left.back();
+  left.back() = model.extent();
+  if (model.one_in(2)) return {left.end() - 2, left.end()};
+  for (size_t axis = 0; axis + 2 < left.size(); ++axis) {
+    if (model.one_in(3)) left[axis] = left[axis] == 1 ? 2 : 1;
+  }
+  return left;
+}
+
+double span_of(ElementType type) { return range_of(type).highest - range_of(type).lowest; }
+
+/// Scales that spread real values of about `size` over the type.
+Quantization random_quantization(RandomModel& model, ElementType type, int64_t channels = 1,
+                                 double size = 1) {
+  const bool symmetric = model.one_in(2) && range_of(type).lowest < 0;
+  Quantization quantization;
+  for (int64_t channel = 0; channel < channels; ++channel) {
+    quantization.scales.push_back(size * model.between(500, 2000) / 1000 / span_of(type));
+    quantization.zero_points.push_back(
+        symmetric ? 0 : model.between(range_of(type).lowest, range_of(type).highest));
+  }
+  return quantization;
+}
+
+ValueId add_quantized(RandomModel& model, Op op, const std::vector<ValueId>& inputs,
+                      Attributes attributes, double size) {
+  const ElementType type = model.one_in(4) ? model.narrow_type() : model.type(inputs[0]);
+  attributes.operands.insert(attributes.operands.begin(),
+                             random_quantization(model, model.type(inputs[0])));
+  attributes.result = random_quantization(model, type, 1, size);
+  if (model.one_in(4)) attributes.range = {range_of(type).lowest + 20, range_of(type).highest - 9};
+  return model.add_typed(op, inputs, type, attributes);
+}
+
+ValueId random_conv_transpose(RandomModel& model, ValueId x) {
+  Attributes attributes;
+  const Shape image = model.shape(x);
+  const Shape filters = random_filters(model, image, attributes);
+  Window& window = attributes.window;
+  if (model.one_in(3)) window = {.kernel = window.kernel, .strides = window.kernel};
+  for (const size_t axis : {0, 1}) {
+    if (model.one_in(3)) continue;
+    const int64_t spare = std::min<int64_t>((window.extent(axis) - 1) / 2, 2);
+    window.pads_begin[axis] = model.between(-1, spare);
+    window.pads_end[axis] = model.between(-1, spare);
+  }
+  for (const size_t axis : {0, 1}) {
+    if (window.pads_begin[axis] + window.pads_end[axis] >= window.extent(axis)) {
+      window.pads_begin[axis] = window.pads_end[axis] = 0;
+    }
+  }
+  const int64_t outputs = std::min<int64_t>(filters[0] / attributes.groups, 9);
+  const ElementType type = model.type(x);
+  std::vector inputs = {x, model.operand(type, {image[1], outputs, filters[2], filters[3]})};
+  if (model.one_in(2)) inputs.push_back(model.operand(type, {outputs * attributes.groups}));
+  return model.add(Op::conv_transpose, inputs, attributes);
+}
+
+}  // namespace
+
+ValueId random_quantized_product(RandomModel& model, ValueId x) {
+  const bool convolves = !model.one_in(3);
+  x = model.with_rank(model.as_narrow(x), convolves ? 4 : 2, 4);
+  Attributes attributes;
+  const Shape shape = convolves ? random_filters(model, model.shape(x), attributes)
+                                : random_right_matrix(model, model.shape(x));
+  const int64_t channels = convolves ? shape[0] : shape.back();
+  const ElementType type = model.narrow_type();
+  std::vector inputs = {x, model.operand(type, shape)};
+  if (model.one_in(5)) {
+    inputs.push_back(model.operand(model.type(x), {}));
+    inputs.push_back(model.operand(type, model.one_in(2) ? Shape{} : Shape{channels}));
+    return model.add(convolves ? Op::conv_integer : Op::matmul_integer, inputs, attributes);
+  }
+  if (!model.one_in(3)) {
+    const bool bytes = size_of(type) == 1 && size_of(model.type(x)) == 1;
+    inputs.push_back(
+        model.constant(model.tensor(bytes ? ElementType::int32 : ElementType::int64, {channels})));
+  }
+  attributes.operands = {random_quantization(model, type, model.one_in(2) ? 1 : channels)};
+  const int64_t terms = convolves ? element_count(shape) / channels : model.shape(x).back();
+  return add_quantized(model, convolves ? Op::quantized_conv : Op::quantized_matmul, inputs,
+                       attributes, std::pow(terms, 0.7));
+}
+
+ValueId random_quantized_vector_layer(RandomModel& model, ValueId x) {
+  x = model.as_narrow(x);
+  if (model.one_in(2)) {
+    return add_quantized(model, Op::quantized_add, {x, model.partner(x)},
+                         {.operands = {random_quantization(model, model.type(x))}}, 2);
+  }
+  x = model.with_rank(x, 4, 4);
+  if (model.one_in(3)) return add_quantized(model, Op::quantized_global_average_pool, {x}, {}, 1);
+  return add_quantized(model, Op::quantized_average_pool, {x},
+                       {.window = random_window(model, model.shape(x)), .count_padding = true}, 1);
+}
+
+ValueId random_float_product(RandomModel& model, ValueId x) {
+  const Op op = model.one_of({Op::conv, Op::conv, Op::conv_transpose, Op::matmul, Op::matmul});
+  const bool wide_integers = !is_float(model.type(x)) && size_of(model.type(x)) >= 4;
+  if (op != Op::matmul || !wide_integers) x = model.as_whole_floats(x);
+  x = op == Op::matmul ? model.with_rank(x, 2, 5) : model.with_rank(x, 4, 4);
+  if (op == Op::conv_transpose) return random_conv_transpose(model, x);
+  Attributes attributes;
+  const Shape shape = op == Op::conv ? random_filters(model, model.shape(x), attributes)
+                                     : random_right_matrix(model, model.shape(x));
+  std::vector inputs = {x, model.operand(model.type(x), shape)};
+  if (model.one_in(2)) {
+    inputs.push_back(model.operand(model.type(x), {op == Op::conv ? shape[0] : shape.back()}));
+  }
+  return model.add(op, inputs, attributes);
+}
+
+ValueId random_pool(RandomModel& model, ValueId x) {
+  const Op op = model.one_of(
+      {Op::max_pool, Op::max_pool, Op::average_pool, Op::global_average_pool, Op::lrn});
+  if (op != Op::max_pool || model.type(x) == ElementType::boolean) x = model.as_floats(x);
+  x = model.with_rank(x, 4, 4);
+  return model.add(op, {x},
+                   {.window = random_window(model, model.shape(x)),
+                    .count_padding = model.one_in(2),
+                    .size = model.between(1, 5),
+                    .alpha = 0.3F,
+                    .beta = 0.75F,
+                    .epsilon = 1.5F});
+}
+
+}  // namespace slipway
