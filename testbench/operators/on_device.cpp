@@ -18,11 +18,27 @@ testing::AssertionResult same_elements(const std::vector<T>& got, const std::vec
   return testing::AssertionSuccess();
 }
 
+/// Joins the samples' tensors along a new first axis.
+std::vector<Tensor> stacked(const std::vector<std::vector<Tensor>>& samples) {
+  std::vector<Tensor> tensors;
+  for (const Tensor& first : samples[0]) {
+    Bytes bytes;
+    for (const std::vector<Tensor>& sample : samples) {
+      std::ranges::copy(sample[tensors.size()].bytes(), std::back_inserter(bytes));
+    }
+    Shape shape = first.shape();
+    if (samples.size() > 1) shape.insert(shape.begin(), std::ssize(samples));
+    tensors.emplace_back(first.type(), shape, bytes);
+  }
+  return tensors;
+}
+
 }  // namespace
 
-std::vector<Tensor> run_on(host::Device& device, const Graph& graph,
-                           std::span<const Tensor> inputs) {
-  const spec::Recipe recipe = compiler::compile(graph, device.target()).recipe;
+std::vector<Tensor> run_on(host::Device& device, const Graph& graph, std::span<const Tensor> inputs,
+                           int64_t samples) {
+  const spec::Recipe recipe =
+      compiler::compile(graph, device.target(), {.samples = samples}).recipe;
   host::LoadedRecipe loaded = device.load(recipe);
   std::vector<ByteView> bytes;
   for (const Tensor& input : inputs) bytes.push_back(input.bytes());
@@ -36,10 +52,12 @@ std::vector<Tensor> run_on(host::Device& device, const Graph& graph,
 }
 
 testing::AssertionResult matches_reference(host::Device& device, const Graph& graph,
-                                           std::span<const Tensor> inputs) {
-  const std::vector<Tensor> expected = run_reference(graph, inputs);
+                                           const std::vector<std::vector<Tensor>>& samples) {
+  std::vector<std::vector<Tensor>> results = samples;
+  for (std::vector<Tensor>& result : results) result = run_reference(graph, result);
+  const std::vector<Tensor> expected = stacked(results);
   try {
-    const std::vector<Tensor> got = run_on(device, graph, inputs);
+    const std::vector<Tensor> got = run_on(device, graph, stacked(samples), std::ssize(samples));
     for (size_t i = 0; i < expected.size(); ++i) {
       if (got.at(i) == expected[i]) continue;
       auto same = is_float(expected[i].type())

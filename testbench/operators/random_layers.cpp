@@ -52,11 +52,12 @@ ValueId random_pad(RandomModel& model, ValueId x) {
 ValueId random_gather(RandomModel& model, ValueId x, int64_t axis) {
   const bool at_run_time = model.one_in(2);
   const double size = model.shape(x)[axis];
-  const Tensor indices = random_tensor(model.one_of({ElementType::int32, ElementType::int64}),
-                                       model.one_of({Shape{}, Shape{model.extent()}, Shape{2, 3}}),
-                                       {at_run_time ? -size : 0, size - 1}, model.between(0, 1000));
-  return model.add(Op::gather,
-                   {x, at_run_time ? model.new_input(indices) : model.constant(indices)},
+  const ElementType type = model.one_of({ElementType::int32, ElementType::int64});
+  const auto shape = model.one_of({Shape{}, Shape{model.extent()}, Shape{2, 3}});
+  const auto draw = [=, &model] {
+    return random_tensor(type, shape, {at_run_time ? -size : 0, size - 1}, model.between(0, 1000));
+  };
+  return model.add(Op::gather, {x, at_run_time ? model.new_input(draw) : model.constant(draw())},
                    {.axis = axis});
 }
 
@@ -65,7 +66,8 @@ ValueId random_concat(RandomModel& model, ValueId x, int64_t axis) {
   for (int64_t more = model.between(1, 2); more > 0; --more) {
     Shape shape = model.shape(x);
     shape[axis] = model.between(1, 9);
-    const ValueId part = model.one_in(3) ? x : model.operand(model.type(x), shape);
+    ValueId part = model.one_in(2) ? model.partner(x) : model.operand(model.type(x), shape);
+    if (model.shape(part) != shape && model.shape(part) != model.shape(x)) part = x;
     parts.insert(model.one_in(2) ? parts.begin() : parts.end(), part);
   }
   return model.add(Op::concat, parts, {.axis = axis});

@@ -54,13 +54,25 @@ Tensor RandomModel::tensor(ElementType type, const Shape& shape) {
                        random_());
 }
 
-ValueId RandomModel::new_input(const Tensor& value) {
-  inputs_.push_back(value);
+ValueId RandomModel::new_input(const std::function<Tensor()>& draw) {
+  inputs_.push_back(draw);
+  const Tensor value = draw();
   return input("in" + std::to_string(inputs_.size()), value.type(), value.shape());
 }
 
+ValueId RandomModel::new_input(ElementType type, const Shape& shape) {
+  return new_input([=, this] { return tensor(type, shape); });
+}
+
+std::vector<Tensor> RandomModel::draw_inputs() {
+  std::vector<Tensor> values;
+  values.reserve(inputs_.size());
+  for (const auto& draw : inputs_) values.push_back(draw());
+  return values;
+}
+
 ValueId RandomModel::operand(ElementType type, const Shape& shape) {
-  return one_in(4) ? new_input(tensor(type, shape)) : constant(tensor(type, shape));
+  return one_in(4) ? new_input(type, shape) : constant(tensor(type, shape));
 }
 
 ValueId RandomModel::partner(ValueId x) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <random>
 
 #include "models/builder.hpp"
@@ -30,7 +31,8 @@ class RandomModel : public GraphBuilder {
 
   /// Floats are small multiples of 1/4, so that their products sum exactly in any order.
   Tensor tensor(ElementType type, const Shape& shape);
-  ValueId new_input(const Tensor& value);
+  ValueId new_input(const std::function<Tensor()>& draw);
+  ValueId new_input(ElementType type, const Shape& shape);
   /// A constant, or at times an input.
   ValueId operand(ElementType type, const Shape& shape);
   /// Something that broadcasts with `x` and has its type: an earlier value if there is one.
@@ -43,11 +45,12 @@ class RandomModel : public GraphBuilder {
   ValueId as_narrow(ValueId x);
   ValueId with_rank(ValueId x, int64_t lowest, int64_t highest);
 
-  const std::vector<Tensor>& inputs() const { return inputs_; }
+  /// New values for the inputs at each call.
+  std::vector<Tensor> draw_inputs();
 
  private:
   std::mt19937_64 random_;
-  std::vector<Tensor> inputs_;
+  std::vector<std::function<Tensor()>> inputs_;
 };
 
 /// Adds one random operator that reads `x`, and returns its result.

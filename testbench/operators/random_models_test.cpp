@@ -44,7 +44,7 @@ std::vector<std::string> random_settings(int64_t seed) {
 /// A chain in which some layers' results are outputs too.
 Graph random_chain(RandomModel& model, std::initializer_list<RandomLayer> layers, int length) {
   const int64_t rank = model.one_in(2) ? 4 : model.between(0, 5);
-  ValueId x = model.new_input(model.tensor(model.any_type(), model.any_shape(rank)));
+  ValueId x = model.new_input(model.any_type(), model.any_shape(rank));
   for (int layer = 0; layer < length && element_count(model.shape(x)) < 40'000; ++layer) {
     if (layer > 0 && model.one_in(5)) model.output(x, fmt::format("tap{}", layer));
     model.begin_layer(fmt::format("layer{}", layer));
@@ -54,7 +54,7 @@ Graph random_chain(RandomModel& model, std::initializer_list<RandomLayer> layers
   return model.finish();
 }
 
-void check_random_chains(std::initializer_list<RandomLayer> layers, int length) {
+void check_random_chains(std::initializer_list<RandomLayer> layers, int length, int samples = 1) {
   const char* chosen = std::getenv("SLIPWAY_SEEDS");
   const auto ends = split(chosen != nullptr ? chosen : "1:20", ':');
   const int64_t last = parse_integer(ends.back()).value();
@@ -65,7 +65,9 @@ void check_random_chains(std::initializer_list<RandomLayer> layers, int length) 
     for (int index = 0; index < models_per_target; ++index) {
       RandomModel model(seed * models_per_target + index);
       const Graph graph = random_chain(model, layers, length);
-      EXPECT_TRUE(matches_reference(device, graph, model.inputs()))
+      std::vector<std::vector<Tensor>> inputs(samples);
+      std::ranges::generate(inputs, [&] { return model.draw_inputs(); });
+      EXPECT_TRUE(matches_reference(device, graph, inputs))
           << "seed " << seed << ", model " << index << ", on npu-4k with " << join(settings, " ");
     }
   }
@@ -99,13 +101,23 @@ TEST(RandomChains, OfQuantizedLayersMatchTheReference) {
   check_random_chains({random_quantized_product, random_quantized_vector_layer}, 4);
 }
 
-TEST(RandomChains, OfAnyOperatorsMatchTheReference) {
-  check_random_chains(
-      {random_quantized_product, random_quantized_vector_layer, random_float_product, random_pool,
-       random_row_layer, random_elementwise_layer, random_elementwise_layer, random_movement,
-       random_movement, random_movement},
-      6);
+/// Branches that read one value and meet again.
+ValueId random_fork(RandomModel& model, ValueId x) {
+  const ValueId branch = random_elementwise_layer(model, x);
+  const ValueId other = model.cast(random_row_layer(model, x), model.type(branch));
+  return model.add(Op::max, {branch, other});
 }
+
+ValueId random_layer(RandomModel& model, ValueId x) {
+  return model.one_of({random_quantized_product, random_quantized_vector_layer,
+                       random_float_product, random_pool, random_row_layer,
+                       random_elementwise_layer, random_elementwise_layer, random_fork,
+                       random_movement, random_movement, random_movement})(model, x);
+}
+
+TEST(RandomChains, OfAnyOperatorsMatchTheReference) { check_random_chains({random_layer}, 7); }
+
+TEST(RandomChains, KeepTheSamplesOfOneJobApart) { check_random_chains({random_layer}, 4, 3); }
 
 }  // namespace
 }  // namespace slipway
