@@ -71,7 +71,7 @@ spec::Loop longest_loop(const Items& items, size_t first, size_t length) {
   return loop;
 }
 
-size_t words_in(const spec::Loop& loop) { return 2 + 2 * loop.patches.size() + loop.body_words; }
+size_t words_in(const spec::Loop& loop) { return loop.header_words() + loop.body_words; }
 
 spec::Words roll_once(spec::WordView stream, size_t max_loop_words) {
   const Items items(stream);

@@ -27,30 +27,28 @@ void for_each_block_shape(const Problem& problem, const Tiling& tiling, PerLoop<
 }
 
 template <class Command>
-void add_commands(const spec::Target& target, const Command& command, double count,
-                  EngineTime& time) {
-  const spec::EngineCost cost = spec::cost_of(target, command);
+void add_commands(const Problem& problem, const Tiling& tiling, const Command& command,
+                  double count, EngineTime& time) {
+  const spec::EngineCost cost = spec::cost_of(problem.target, command);
   double& engine = std::is_same_v<Command, spec::MatrixCommand> ? time.matrix : time.vector;
   engine += count * static_cast<double>(cost.cycles);
   time.local_bytes += count * static_cast<double>(cost.read_bytes + cost.write_bytes);
-  time.commands += count;
+  time.fetching += count * cycles_per_command(problem, tiling);
 }
 
 }  // namespace
 
-double EngineTime::lower_bound() const {
-  return std::max(matrix, vector) + cycles_per_command * commands;
-}
+double EngineTime::lower_bound() const { return std::max(matrix, vector) + fetching; }
 
 EngineTime tail_time(const Problem& problem, const Plan& plan, const Tiling& tiling) {
   const Kernel& kernel = problem.kernel;
   EngineTime time;
   const auto add_block = [&](const PerLoop<int64_t>& sizes, double count) {
     for (int step = kernel.has_head() ? 1 : 0; step < std::ssize(kernel.steps); ++step) {
-      add_commands(problem.target, vector_command(kernel, step, sizes, {}, false), count, time);
+      add_commands(problem, tiling, vector_command(kernel, step, sizes, {}, false), count, time);
     }
     if (tiling.partners == 1) return;
-    add_commands(problem.target, partial_sum_command(kernel, sizes, {}, tiling.partners - 1, 1),
+    add_commands(problem, tiling, partial_sum_command(kernel, sizes, {}, tiling.partners - 1, 1),
                  count, time);
   };
   PerLoop<int64_t> sizes = plan.block;
@@ -67,9 +65,9 @@ EngineTime with_head(EngineTime tail, const Problem& problem, const Plan& plan,
   // Of the commands that build one result, all but the first accumulate.
   const double fresh = static_cast<double>(tiling.results) / static_cast<double>(tiling.steps);
   const auto add_both = [&](auto command, double count) {
-    add_commands(problem.target, command, count * fresh, time);
+    add_commands(problem, tiling, command, count * fresh, time);
     command.accumulate = true;
-    if (fresh < 1) add_commands(problem.target, command, count * (1 - fresh), time);
+    if (fresh < 1) add_commands(problem, tiling, command, count * (1 - fresh), time);
   };
   const auto add_block = [&](const PerLoop<int64_t>& sizes, double count) {
     if (kernel.is_product()) return add_both(matrix_command(kernel, sizes, {}, false), count);

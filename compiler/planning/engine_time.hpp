@@ -4,8 +4,11 @@
 
 namespace slipway::compiler {
 
-/// Commands cost fetching, and simulating. This tips near ties toward fewer.
-inline constexpr double cycles_per_command = 6;
+/// What one more command in each tile costs. Rolled into loops, it takes about 20 bytes of external
+/// bandwidth to fetch; the rest tips near ties toward fewer commands, which simulate faster.
+inline double cycles_per_command(const Problem& problem, const Tiling& tiling) {
+  return 2 + 20 * static_cast<double>(tiling.tiles) / problem.target.external.read_bandwidth;
+}
 
 /// What the fullest tile's engines spend on its share, by the platform's own cost code.
 struct EngineTime {
@@ -14,7 +17,7 @@ struct EngineTime {
   double first_block = 0;  ///< One command of the head.
   double last_block = 0;   ///< What follows the head for one block.
   double local_bytes = 0;
-  double commands = 0;
+  double fetching = 0;  ///< Their commands.
 
   /// No plan with these blocks is faster, whatever its order and buffering.
   double lower_bound() const;

@@ -209,7 +209,7 @@ double estimate_cycles(const Problem& problem, const Plan& plan, const Tiling& t
                   traffic.fill() + one_block + traffic.storing()});
   }
   return cycles + contention * (engines.vector + traffic.loading() + traffic.storing()) +
-         cycles_per_command * (engines.commands + traffic.commands());
+         engines.fetching + cycles_per_command(problem, tiling) * traffic.commands();
 }
 
 double estimate_steady_cycles(const Problem& problem, const Plan& plan, const Tiling& tiling,
@@ -217,7 +217,7 @@ double estimate_steady_cycles(const Problem& problem, const Plan& plan, const Ti
   const Traffic traffic(problem, plan, tiling);
   const std::array parts = {engines.matrix, engines.vector, traffic.loading(), traffic.storing()};
   return std::ranges::max(parts) + 2 * contention * std::reduce(parts.begin(), parts.end()) +
-         cycles_per_command * engines.commands;
+         engines.fetching;
 }
 
 }  // namespace slipway::compiler

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "platform/spec/topology.hpp"
 
@@ -98,7 +99,11 @@ void synchronise(Schedule& schedule, const spec::Target& target) {
       if (access.bytes > 0 && access.address.base != spec::base::constants)
         history.record(access, self, depend);
     }
-    std::ranges::sort(waits, {}, &spec::Wait::semaphore);
+    // Like queues of neighbouring tiles mostly have equal counts, which encode as one run.
+    std::ranges::sort(waits, {}, [&](const spec::Wait& wait) {
+      const spec::Queue queue = spec::queue_at(target, static_cast<int>(wait.semaphore));
+      return std::tuple(queue.kind, queue.channel, queue.owner);
+    });
   }
 }
 

@@ -222,8 +222,16 @@ Command decode(WordView words) {
   require_valid(item_words(first) == words.size(), "its length is wrong");
   Command command;
   command.tag = in.word();
-  command.waits.resize(fields::entries.get(first));
-  for (Wait& wait : command.waits) wait = {in.word(), in.word()};
+  for (uint32_t run = 0; run < fields::entries.get(first); ++run) {
+    namespace f = fields::wait;
+    const uint32_t which = in.word();
+    const uint32_t value = in.word();
+    for (uint32_t index = 0; index <= f::more.get(which); ++index) {
+      command.waits.push_back({f::semaphore.get(which) + index * f::spacing.get(which), value});
+      require_valid(command.waits.back().semaphore <= f::semaphore.limit(),
+                    "it waits on a semaphore above 65535");
+    }
+  }
   const uint32_t flags = in.word();
   command.signal = fields::signal.get(flags) != 0;
   switch (static_cast<fields::Opcode>(fields::opcode.get(first))) {
@@ -242,15 +250,18 @@ std::optional<Loop> loop_at(WordView words) {
   if (fields::opcode.get(first) != static_cast<uint32_t>(fields::Opcode::loop)) return std::nullopt;
   Loop loop;
   loop.count = in.word();
-  loop.patches.resize(fields::entries.get(first));
-  const size_t header_words = 2 + 2 * loop.patches.size();
+  const size_t header_words = 2 + fields::entries.get(first);
   require_valid(loop.count > 0 && item_words(first) > header_words, "a loop is empty");
   loop.body_words = item_words(first) - header_words;
-  for (Loop::Patch& patch : loop.patches) {
-    const uint32_t where = in.word();
-    patch = {static_cast<uint16_t>(fields::low_half.get(where)),
-             static_cast<uint16_t>(fields::high_half.get(where)), in.word()};
-    require_valid(patch.word < loop.body_words, "a loop patches a word outside its body");
+  for (WordReader patches(in.take(fields::entries.get(first))); !patches.at_end();) {
+    namespace f = fields::patch;
+    const uint32_t word = patches.word();
+    const auto increment = static_cast<int16_t>(f::increment.get(word));
+    loop.patches.push_back({static_cast<uint16_t>(f::word.get(word)),
+                            static_cast<uint16_t>(f::period.get(word)),
+                            increment != 0 ? static_cast<uint32_t>(increment) : patches.word()});
+    require_valid(loop.patches.back().word < loop.body_words,
+                  "a loop patches a word outside its body");
   }
   return loop;
 }

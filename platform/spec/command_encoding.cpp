@@ -2,6 +2,7 @@
 #include "platform/spec/command_stream.hpp"
 #include "support/error.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace slipway::spec {
@@ -128,6 +129,32 @@ uint32_t put_operation(const VectorCommand& vector, Words& out) {
          f::accumulate.put(vector.accumulate) | f::rank.put(vector.rank);
 }
 
+/// Returns the number of runs.
+size_t put_waits(std::span<const Wait> waits, Words& out) {
+  namespace f = fields::wait;
+  size_t runs = 0;
+  for (; !waits.empty(); ++runs) {
+    const Wait& first = waits.front();
+    ensure(first.semaphore <= f::semaphore.limit(), "a semaphore that a wait can name");
+    const uint32_t spacing = waits.size() > 1 ? waits[1].semaphore - first.semaphore : 0;
+    uint32_t more = 0;
+    while (spacing <= f::spacing.limit() && more < f::more.limit() && more + 1 < waits.size() &&
+           waits[more + 1] == Wait{first.semaphore + (more + 1) * spacing, first.value}) {
+      ++more;
+    }
+    out.push_back(f::semaphore.put(first.semaphore) | f::more.put(more) |
+                  f::spacing.put(more > 0 ? spacing : 0));
+    out.push_back(first.value);
+    waits = waits.subspan(more + 1);
+  }
+  return runs;
+}
+
+bool is_short(const Loop::Patch& patch) {
+  return patch.increment != 0 &&
+         static_cast<int32_t>(patch.increment) == static_cast<int16_t>(patch.increment);
+}
+
 uint32_t first_word(fields::Opcode opcode, size_t entries, size_t length) {
   ensure(entries <= fields::entries.limit() && length <= fields::length.limit(),
          "a command or loop that its header can describe");
@@ -140,7 +167,7 @@ uint32_t first_word(fields::Opcode opcode, size_t entries, size_t length) {
 void encode(const Command& command, Words& stream) {
   const size_t start = stream.size();
   stream.insert(stream.end(), {0, command.tag});
-  for (const Wait& wait : command.waits) stream.insert(stream.end(), {wait.semaphore, wait.value});
+  const size_t runs = put_waits(command.waits, stream);
   const size_t flags_at = stream.size();
   stream.push_back(0);
   const uint32_t flags = std::visit(
@@ -148,17 +175,25 @@ void encode(const Command& command, Words& stream) {
   stream[flags_at] = flags | fields::signal.put(command.signal);
   constexpr std::array opcodes = {fields::Opcode::dma, fields::Opcode::matrix,
                                   fields::Opcode::vector};
-  stream[start] = first_word(opcodes.at(command.operation.index()), command.waits.size(),
-                             stream.size() - start);
+  stream[start] = first_word(opcodes.at(command.operation.index()), runs, stream.size() - start);
+}
+
+size_t Loop::header_words() const {
+  return 2 + 2 * patches.size() - std::ranges::count_if(patches, is_short);
 }
 
 void encode(const Loop& loop, Words& stream) {
-  const size_t length = 2 + 2 * loop.patches.size() + loop.body_words;
-  stream.insert(stream.end(),
-                {first_word(fields::Opcode::loop, loop.patches.size(), length), loop.count});
+  namespace f = fields::patch;
+  const size_t header = loop.header_words();
+  stream.insert(
+      stream.end(),
+      {first_word(fields::Opcode::loop, header - 2, header + loop.body_words), loop.count});
   for (const Loop::Patch& patch : loop.patches) {
-    stream.insert(stream.end(),
-                  {low_half.put(patch.word) | high_half.put(patch.period), patch.increment});
+    ensure(patch.word <= f::word.limit() && patch.period <= f::period.limit(),
+           "a patch that its word can describe");
+    stream.push_back(f::word.put(patch.word) | f::period.put(patch.period) |
+                     f::increment.put(is_short(patch) ? patch.increment : 0));
+    if (!is_short(patch)) stream.push_back(patch.increment);
   }
 }
 

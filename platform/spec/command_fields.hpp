@@ -19,11 +19,25 @@ enum class Opcode : uint8_t { loop = 1, dma = 2, matrix = 3, vector = 4 };
 
 // The first word of every item.
 inline constexpr Field opcode{0, 4};
-inline constexpr Field entries{4, 12};  ///< A command's waits, or a loop's patches.
+inline constexpr Field entries{4,
+                               12};  ///< A command's runs of waits, or a loop's words of patches.
 inline constexpr Field length{16, 16};
 
 inline constexpr Field low_half{0, 16};
 inline constexpr Field high_half{16, 16};
+
+// The first word of a run of waits: for evenly spaced semaphores to reach one count.
+namespace wait {
+inline constexpr Field semaphore{0, 16};
+inline constexpr Field more{16, 8};
+inline constexpr Field spacing{24, 8};
+}  // namespace wait
+
+namespace patch {
+inline constexpr Field word{0, 12};
+inline constexpr Field period{12, 4};
+inline constexpr Field increment{16, 16};  ///< Signed. If 0, the next word holds it.
+}  // namespace patch
 
 // The flags word of every command.
 inline constexpr Field signal{31, 1};

@@ -26,8 +26,8 @@ struct Loop {
   /// In iteration i, adds increment * (i % period) to one word of the body. A period of 0 never
   /// wraps, and walks through a tensor; one of 2 alternates between two buffers.
   struct Patch {
-    uint16_t word = 0;
-    uint16_t period = 0;
+    uint16_t word = 0;    ///< Below 4096.
+    uint16_t period = 0;  ///< Below 16.
     uint32_t increment = 0;
   };
   static constexpr size_t max_depth = 4;
@@ -35,6 +35,8 @@ struct Loop {
   uint32_t count = 0;
   uint32_t body_words = 0;
   std::vector<Patch> patches;
+
+  size_t header_words() const;
 };
 
 /// Appends the loop's header. The caller appends the body.

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "platform/spec/target_file.hpp"
 
 namespace slipway::compiler {
@@ -16,7 +18,8 @@ Access writing(uint32_t offset, int64_t bytes, int64_t owner = -1) {
 std::vector<std::string> waits_in(Schedule& schedule) {
   synchronise(schedule, spec::load_target("npu-1k"));
   std::vector<std::string> lines;
-  for (const Task& task : schedule.tasks) {
+  for (Task& task : schedule.tasks) {
+    std::ranges::sort(task.command.waits, {}, &spec::Wait::semaphore);
     std::string& line = lines.emplace_back();
     for (const spec::Wait& wait : task.command.waits) {
       line += (line.empty() ? "" : " ") + std::to_string(wait.semaphore) + ":" +

@@ -19,7 +19,9 @@ Command sample_dma() {
   dma.fill_from = Address{base::workspace, 8};
   dma.index = DmaCommand::Index{0, ElementType::int64, {base::local, 512}, 77};
   dma.multicast = {3, 4, 40, 99};
-  return {.tag = 7, .waits = {{1, 2}, {30, 40000}}, .operation = dma};
+  return {.tag = 7,
+          .waits = {{1, 2}, {30, 40000}, {35, 40000}, {40, 40000}, {45, 1}},
+          .operation = dma};
 }
 
 Command sample_matrix() {
@@ -74,15 +76,16 @@ TEST(CommandStream, EveryFieldSurvivesEncoding) {
 TEST(CommandStream, APlainCopyHasTheDocumentedWords) {
   DmaCommand dma{.source = {base::constants, 0x100}, .destination = {base::local, 0x20}, .rank = 1};
   dma.dimensions[0] = {48, 1, 1};
-  EXPECT_THAT(words_of({.tag = 5, .waits = {{3, 9}}, .operation = dma}),
-              testing::ElementsAre(0x00090012, 5, 3, 9, 0x80000801, 0x00010002, 0x100, 0x20, 48));
+  EXPECT_THAT(
+      words_of({.tag = 5, .waits = {{3, 9}, {8, 9}, {13, 9}}, .operation = dma}),
+      testing::ElementsAre(0x00090012, 5, 0x05020003, 9, 0x80000801, 0x00010002, 0x100, 0x20, 48));
 }
 
 TEST(CommandStream, NestedLoopsWalkAndAlternate) {
-  // The tag is a command's second word. The inner header, with one patch, has four.
+  // The tag is a command's second word. The inner header, with one short patch, has three.
   const Words inner = looped({.count = 3, .patches = {{1, 2, 1}}}, words_of(sample_dma()));
-  const Words outer = looped({.count = 2, .patches = {{4 + 1, 0, 100}}}, inner);
-  EXPECT_THAT(tags_run_by(outer), testing::ElementsAre(7, 8, 7, 107, 108, 107));
+  const Words outer = looped({.count = 2, .patches = {{3 + 1, 0, 100000}}}, inner);
+  EXPECT_THAT(tags_run_by(outer), testing::ElementsAre(7, 8, 7, 100007, 100008, 100007));
 }
 
 TEST(CommandStream, MalformedLoopsAreFaults) {
