@@ -14,3 +14,8 @@ set_property(
          reference/movement.cpp reference/pooling.cpp reference/products.cpp
   PROPERTY COMPILE_OPTIONS -fvect-cost-model=dynamic -fno-trapping-math)
 set_property(SOURCE reference/blocked_product.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+
+file(READ zoo/manifest.yaml manifest)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS zoo/manifest.yaml)
+configure_file(zoo/manifest.cpp.in manifest.cpp @ONLY)
+target_sources(slipway_models PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/manifest.cpp)

@@ -1,8 +1,11 @@
 #include "models/load.hpp"
 
+#include <algorithm>
+
 #include "models/files/tensor_file.hpp"
 #include "models/onnx/export.hpp"
 #include "models/onnx/import.hpp"
+#include "models/precision/conversion.hpp"
 #include "models/zoo/zoo.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -55,16 +58,49 @@ LoadedModel load_built_in(const ModelRequest& request) {
   if (!request.functions.empty() || request.random_weights) {
     model.warnings.emplace_back("--functions and --random-weights do nothing to a built-in model");
   }
-  model.sha256 = sha256(export_onnx(model.graph));
+  const std::vector<ZooEntry> entries = zoo_entries();
+  const auto entry = std::ranges::find(entries, name, &ZooEntry::name);
+  model.sha256 = entry != entries.end() ? entry->sha256 : sha256(export_onnx(model.graph));
   return model;
+}
+
+void convert_model(const ModelRequest& request, LoadedModel& model) {
+  const bool seeded = request.calibration.empty();
+  if (seeded && !is_float(*request.precision)) {
+    model.warnings.emplace_back(
+        "calibrating with random data, so the accuracy says little; give real inputs with "
+        "--calibrate");
+  }
+  const Samples samples =
+      seeded ? random_samples(model.graph, request.inputs)
+             : samples_from(request.calibration, model.graph, request.inputs.image);
+  Conversion conversion = convert_precision(model.graph, *request.precision, samples);
+  model.original = {std::move(model.graph), std::move(conversion.quantizations)};
+  model.graph = std::move(conversion.graph);
 }
 
 }  // namespace
 
-LoadedModel load_model(const ModelRequest& request) {
+std::vector<TestDataSet> take_test_data(ModelRequest& request) {
+  if (request.test_data.empty()) return {};
+  if (!request.inputs.files.empty()) {
+    throw Refusal("bad-option", "--test-data gives the inputs, so --input cannot");
+  }
+  std::vector<TestDataSet> sets = find_test_data(request.test_data);
+  request.inputs.files = sets[0].inputs;
+  return sets;
+}
+
+LoadedModel load_model(ModelRequest request) {
+  if (!request.calibration.empty() && (!request.precision || is_float(*request.precision))) {
+    throw Refusal("bad-option", "--calibrate needs --precision int8 or int16");
+  }
+  std::vector<TestDataSet> test_data = take_test_data(request);
   const bool built_in = request.model.starts_with("zoo:") || request.model.starts_with("gemm:");
   LoadedModel model = built_in ? load_built_in(request) : load_file(request);
   model.inputs = make_inputs(model.graph, request.inputs);
+  model.test_data = std::move(test_data);
+  if (request.precision) convert_model(request, model);
   return model;
 }
 

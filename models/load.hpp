@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "models/files/test_data.hpp"
 #include "models/graph.hpp"
 #include "models/inputs.hpp"
+#include "models/precision/conversion_error.hpp"
 
 namespace slipway {
 
@@ -18,6 +20,12 @@ struct ModelRequest {
   std::map<std::string, Shape> shapes;
   std::filesystem::path functions;
   bool random_weights = false;
+  /// What to convert a float model to: int8, int16, float16 or bfloat16.
+  std::optional<ElementType> precision;
+  /// Sample inputs for an integer precision. If empty, seeded ones are used, with a warning.
+  std::filesystem::path calibration;
+  /// A folder in ONNX's test layout, which then gives the inputs; or empty.
+  std::filesystem::path test_data;
 };
 
 /// A model that is ready to compile, and what to run it on.
@@ -30,8 +38,15 @@ struct LoadedModel {
   std::string sha256;
   /// For the user to see.
   std::vector<std::string> warnings;
+  /// The model as it was, if `graph` is a conversion of it.
+  std::optional<FloatModel> original;
+  /// `inputs` are those of the first set.
+  std::vector<TestDataSet> test_data;
 };
 
-LoadedModel load_model(const ModelRequest& request);
+LoadedModel load_model(ModelRequest request);
+
+/// Finds the request's test data, if it has any, and makes the first set its input files.
+std::vector<TestDataSet> take_test_data(ModelRequest& request);
 
 }  // namespace slipway

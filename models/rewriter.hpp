@@ -19,6 +19,8 @@ class Rewriter {
   ValueId mapped(ValueId old_id);
   std::vector<ValueId> mapped_inputs(const Node& node);
   void bind(ValueId old_id, ValueId new_id);
+  /// The same, but the new value keeps its own name.
+  void redirect(ValueId old_id, ValueId new_id) { new_ids_[old_id] = new_id; }
 
   /// Adds the source's `node` again, with these inputs. `type` is for the operators that take one.
   ValueId repeat(const Node& node, std::vector<ValueId> inputs,

@@ -40,6 +40,7 @@ class Fusion {
         std::optional<ValueId> fused;
         if (node.op == Op::quantize) fused = fuse_group(node);
         if (node.op == Op::conv || node.op == Op::matmul) fused = fuse_float_product(node);
+        if (node.op == Op::conv_transpose) fused = fuse_conv_transpose(node);
         graph_.begin_layer(node.name);
         rewriter_.bind(node.output,
                        fused ? *fused : rewriter_.repeat(node, rewriter_.mapped_inputs(node)));
@@ -212,10 +213,33 @@ class Fusion {
   std::optional<ValueId> fuse_float_product(const Node& node) {
     const std::optional<IntegerProduct> product = integer_form(node);
     if (!product || accumulator_of(*product) != ElementType::int32) return std::nullopt;
-    ValueId y = add_integer_product(graph_, *product);
+    return with_float_bias(node, add_integer_product(graph_, *product));
+  }
+
+  /// There is no integer operator for this. But float sums of whole numbers are exact below 2^24,
+  /// so with the scales applied afterwards, the order of summation cannot change a quantised
+  /// result.
+  std::optional<ValueId> fuse_conv_transpose(const Node& node) {
+    const std::optional<Quantized> x = views_.operand(node.inputs[0]);
+    const std::optional<Quantized> w = views_.operand(node.inputs[1], 1);
+    if (!x || !w || (graph_.rank(w->scale) > 0 && node.attributes.groups > 1)) return std::nullopt;
+    const auto along_channels = [&](ValueId parameter) {
+      return graph_.reshape(parameter, {element_count(graph_.shape(parameter)), 1, 1});
+    };
+    const auto centered = [&](ValueId q, ValueId zero_point) {
+      return graph_.add(Op::sub, {graph_.cast(q, ElementType::float32),
+                                  graph_.cast(zero_point, ElementType::float32)});
+    };
+    const ValueId sums = rewriter_.repeat(
+        node, {centered(x->q, x->zero_point), centered(w->q, along_channels(w->zero_point))});
+    const ValueId scale = graph_.add(Op::mul, {x->scale, along_channels(w->scale)});
+    return with_float_bias(node, graph_.add(Op::mul, {sums, scale}));
+  }
+
+  ValueId with_float_bias(const Node& node, ValueId y) {
     if (node.inputs.size() > 2) {
       ValueId bias = graph_.cast(rewriter_.mapped(node.inputs[2]), ElementType::float32);
-      if (node.op == Op::conv) bias = graph_.reshape(bias, {graph_.shape(bias)[0], 1, 1});
+      if (node.op != Op::matmul) bias = graph_.reshape(bias, {graph_.shape(bias)[0], 1, 1});
       y = graph_.add(Op::add, {y, bias});
     }
     return graph_.cast(y, source_.output_of(node).type);

@@ -123,7 +123,7 @@ Signal Network::add(const std::string& name, Signal a, Signal b, Activation acti
   Signal result = activate(name, sum, activation);
   // Relu takes little from an operand that is not negative, and half from one that may be.
   if (activation == Activation::relu && b.range.low == 0)
-    result.power = 0.92 * b.power + a.power * 0.6;
+    result.power = 0.96 * b.power + 0.7 * a.power;
   // Two operands that are mostly positive add up to more than their powers do.
   if (a.range.low > -a.range.high && b.range.low > -b.range.high) {
     result.power += 0.5 * std::sqrt(a.power * b.power);
@@ -179,7 +179,7 @@ Signal Network::activate(const std::string& name, Signal x, Activation activatio
     case Activation::silu:
       x = store(name + "/linear", x);
       x = {graph_.add(Op::mul, {x.id, graph_.add(Op::sigmoid, {x.id})}),
-           x.power * 0.49,
+           x.power * 0.51,
            {-0.28, high}};
   }
   return store(name, x);

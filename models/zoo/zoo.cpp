@@ -2,36 +2,41 @@
 
 #include <array>
 
+#include "models/zoo/manifest.hpp"
 #include "models/zoo/network.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "support/yaml.hpp"
 
 namespace slipway {
 namespace {
 
 struct Architecture {
   std::string_view name;
-  std::string_view description;
   Graph (*build)(zoo::Network& net);
 };
 
 constexpr std::array<Architecture, 7> architectures = {{
-    {"resnet18", "ResNet-18, 1x3x224x224", zoo::resnet18},
-    {"resnet34", "ResNet-34, 1x3x224x224", zoo::resnet34},
-    {"resnet50", "ResNet-50, 1x3x224x224", zoo::resnet50},
-    {"googlenet", "GoogLeNet with LRN and Softmax, 1x3x224x224", zoo::googlenet},
-    {"vgg8", "VGG-8, 1x1x28x28", zoo::vgg8},
-    {"mobilenetv2", "MobileNetV2, 1x3x224x224", zoo::mobilenet_v2},
-    {"yolo11n", "YOLO11n with its detection head, 1x3x640x640", zoo::yolo11n},
+    {"resnet18", zoo::resnet18},
+    {"resnet34", zoo::resnet34},
+    {"resnet50", zoo::resnet50},
+    {"googlenet", zoo::googlenet},
+    {"vgg8", zoo::vgg8},
+    {"mobilenetv2", zoo::mobilenet_v2},
+    {"yolo11n", zoo::yolo11n},
 }};
 
 }  // namespace
 
 std::vector<ZooEntry> zoo_entries() {
   std::vector<ZooEntry> entries;
-  for (const auto& [name, description, build] : architectures) {
-    entries.push_back({std::string(name), fmt::format("{}, float32", description)});
-    entries.push_back({fmt::format("{}-int8", name), fmt::format("{}, int8", description)});
+  const YamlNode manifest = parse_yaml(zoo::manifest_text(), "models/zoo/manifest.yaml");
+  for (const YamlNode& model : manifest.at("models").as_map()) {
+    for (const YamlNode& hash : model.at("sha256").as_map()) {
+      entries.push_back({hash.key == "int8" ? model.key + "-int8" : model.key,
+                         model.at("description").as_text() + ", " + hash.key,
+                         model.at("source").as_text(), hash.as_text()});
+    }
   }
   return entries;
 }

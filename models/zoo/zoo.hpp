@@ -11,6 +11,10 @@ namespace slipway {
 struct ZooEntry {
   std::string name;
   std::string description;
+  /// Where the architecture comes from.
+  std::string source;
+  /// Of the model's ONNX export.
+  std::string sha256;
 };
 
 /// Every built-in model, float32 and int8.
