@@ -6,31 +6,16 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
+#include <random>
 
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
+#include "support/postponed_signals.hpp"
+#include "support/read_log.hpp"
 
 namespace slipway {
 namespace {
-
-/// Postpones Ctrl-C and termination, so that a temporary file is always renamed or removed.
-class PostponedSignals {
- public:
-  PostponedSignals() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
-    pthread_sigmask(SIG_BLOCK, &signals, &previous_);
-  }
-  ~PostponedSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-  PostponedSignals(const PostponedSignals&) = delete;
-  PostponedSignals& operator=(const PostponedSignals&) = delete;
-
- private:
-  sigset_t previous_{};
-};
 
 bool write_all(int descriptor, ByteView contents) {
   while (!contents.empty()) {
@@ -51,6 +36,7 @@ Bytes read_file(const std::filesystem::path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (!file.is_open() || ::fstat(file.get(), &status) != 0) throw refusal();
+  ReadLog::note(path);
 
   // The size is only a hint: a pipe has none. The spare byte lets the last read see the end.
   Bytes contents(std::max<size_t>(status.st_size + 1, 4096));
@@ -75,7 +61,9 @@ void write_file(const std::filesystem::path& path, ByteView contents) {
   if (error) throw refusal(error.message());
 
   const PostponedSignals postponed;
-  const auto temporary = path.parent_path() / fmt::format(".slipway-{}.part", ::gettid());
+  // Machines that share a folder do not have distinct thread numbers.
+  const auto temporary =
+      path.parent_path() / fmt::format(".slipway-{}-{:x}.part", ::gettid(), std::random_device()());
   Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file.is_open() || !write_all(file.get(), contents) || !file.close() ||
       ::rename(temporary.c_str(), path.c_str()) != 0) {

@@ -57,11 +57,6 @@ bool prepare_child(const ProcessOptions& options, pid_t parent, std::vector<int>
   for (size_t index = 0; index < copies.size(); ++index) {
     if (::dup2(copies[index], options.descriptors[index].child) < 0) return false;
   }
-  if (options.memory_limit_bytes > 0) {
-    const auto bytes = static_cast<rlim_t>(options.memory_limit_bytes);
-    const rlimit limit{bytes, bytes};
-    ::setrlimit(RLIMIT_DATA, &limit);  // Fails only if a stricter limit is in force.
-  }
   return options.folder.empty() || ::chdir(options.folder.c_str()) == 0;
 }
 

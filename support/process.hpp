@@ -25,7 +25,6 @@ struct ProcessOptions {
   std::vector<Inherited> descriptors;    ///< Of the rest, the child keeps only 0, 1 and 2.
   std::filesystem::path folder;          ///< The working folder; by default this process's.
   std::vector<std::string> environment;  ///< "NAME=VALUE" to add or replace; "NAME" to remove.
-  int64_t memory_limit_bytes = 0;        ///< Of heap and stacks, for each process; 0 is no limit.
 
   /// Gives the child a process group: Ctrl-C does not reach it, and `signal` reaches its children.
   bool own_group = false;

@@ -1,42 +1,17 @@
 // Finding programs, quoting their arguments, and running them to the end.
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
 
-#include "support/descriptor.hpp"
-#include "support/error.hpp"
+#include "support/memory_file.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace slipway {
 namespace {
-
-/// Unlike a pipe, a file in memory never blocks its writer.
-Descriptor memory_file(std::string_view contents) {
-  Descriptor file(::memfd_create("slipway", MFD_CLOEXEC));
-  const auto size = static_cast<ssize_t>(contents.size());
-  if (!file.is_open() || (size > 0 && ::pwrite(file.get(), contents.data(), size, 0) != size)) {
-    throw Failure("system-error", "cannot make a file in memory: {}", std::strerror(errno));
-  }
-  return file;
-}
-
-std::string contents_of(const Descriptor& file) {
-  std::string contents;
-  std::array<char, 65536> block{};
-  while (true) {
-    const auto offset = static_cast<off_t>(contents.size());
-    const ssize_t count = ::pread(file.get(), block.data(), block.size(), offset);
-    if (count <= 0) return contents;
-    contents.append(block.data(), count);
-  }
-}
 
 std::string shell_word(const std::string& word) {
   constexpr std::string_view safe =
@@ -48,12 +23,12 @@ std::string shell_word(const std::string& word) {
 }  // namespace
 
 ProcessOutput run_process(ProcessOptions options, std::string_view input) {
-  const std::array streams{memory_file(input), memory_file({}), memory_file({})};
+  const std::array streams{MemoryFile(input), MemoryFile(), MemoryFile()};
   for (int number = 0; number < 3; ++number) {
-    options.descriptors.push_back({streams[number].get(), number});
+    options.descriptors.push_back({streams[number].descriptor(), number});
   }
   const ExitStatus status = Process(options).wait();
-  return {status, contents_of(streams[1]), contents_of(streams[2])};
+  return {status, streams[1].contents(), streams[2].contents()};
 }
 
 std::filesystem::path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
