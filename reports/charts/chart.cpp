@@ -1,0 +1,53 @@
+#include "reports/charts/chart.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/escape.hpp"
+
+namespace slipway::reports {
+
+void stack_bars(Chart& chart, const std::string& label, int colour,
+                const std::vector<double>& heights) {
+  constexpr double half_width = 0.4;
+  Series bars{.label = label, .colour = colour};
+  for (size_t index = 0; index < heights.size(); ++index) {
+    const auto x = static_cast<double>(index);
+    const double base = chart.series.empty() ? 0 : chart.series.back().boxes.at(index).high.y;
+    bars.boxes.push_back({{x - half_width, base}, {x + half_width, base + heights[index]}});
+  }
+  chart.series.push_back(std::move(bars));
+}
+
+Axis region_axis(const std::vector<std::string>& names, size_t room) {
+  constexpr size_t longest_name = 22;
+  const size_t step = std::max<size_t>(1, (names.size() + room - 1) / room);
+  Axis axis{.label = step == 1 ? "Region" : fmt::format("Region (one in {} is named)", step),
+            .low = -0.6,
+            .high = static_cast<double>(names.size()) - 0.4,
+            .slanted = true};
+  for (size_t index = 0; index < names.size(); index += step) {
+    axis.ticks.push_back({static_cast<double>(index),
+                          fmt::format("{} ({})", shortened(names[index], longest_name), index)});
+  }
+  return axis;
+}
+
+void drop_crowded_captions(Chart& chart, Point gap) {
+  const auto distance = [](const Axis& axis, double from, double to) {
+    return std::abs(axis.logarithmic ? std::log10(from / to) : from - to);
+  };
+  std::vector<Caption> kept;
+  for (Caption& caption : chart.captions) {
+    const bool crowded = std::ranges::any_of(kept, [&](const Caption& other) {
+      return distance(chart.x, caption.place.x, other.place.x) < gap.x &&
+             distance(chart.y, caption.place.y, other.place.y) < gap.y;
+    });
+    if (!crowded) kept.push_back(std::move(caption));
+  }
+  chart.captions = std::move(kept);
+}
+
+}  // namespace slipway::reports

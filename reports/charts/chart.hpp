@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/bytes.hpp"
+
+namespace slipway::reports {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+struct Box {
+  Point low;
+  Point high;
+};
+
+struct Series {
+  enum class Style : uint8_t { boxes, outlined_boxes, points, line, line_with_points, dashes };
+  static constexpr int black = -1;
+
+  std::string label;  ///< For the legend; may be empty.
+  Style style = Style::boxes;
+  int colour = 0;  ///< A place in the palette, or `black`.
+  std::vector<Point> points;
+  std::vector<Box> boxes;
+};
+
+struct Axis {
+  struct Tick {
+    double place = 0;
+    std::string text;
+  };
+
+  std::string label;
+  std::optional<double> low;
+  std::optional<double> high;
+  bool logarithmic = false;
+  std::vector<Tick> ticks;  ///< Without any, the axis gets numbers.
+  bool slanted = false;
+};
+
+struct Caption {
+  Point place;
+  std::string text;
+  bool above = false;  ///< Otherwise centred on its place.
+};
+
+struct Chart {
+  std::string title;
+  Axis x;
+  Axis y;
+  std::vector<Series> series;
+  std::vector<Caption> captions;
+};
+
+/// Adds a series of bars at x = 0, 1, 2..., each on top of those that the chart already has.
+void stack_bars(Chart& chart, const std::string& label, int colour,
+                const std::vector<double>& heights);
+
+/// An axis of regions at 0, 1, 2..., with as many names as fit in `room` labels.
+Axis region_axis(const std::vector<std::string>& names, size_t room);
+
+/// Keeps the captions, earlier ones first, that are apart by `gap` in x or y. On a logarithmic
+/// axis, distance is in decades.
+void drop_crowded_captions(Chart& chart, Point gap);
+
+/// A PNG picture of the charts in rows of `columns`, each of the given size in pixels. Throws
+/// Error if gnuplot is missing or fails.
+Bytes draw(const std::vector<Chart>& charts, int columns, int width, int height);
+
+}  // namespace slipway::reports

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "support/bytes.hpp"
+
+namespace slipway::reports {
+
+/// A whole page that loads nothing from elsewhere. `title` is text and `body` is HTML.
+std::string html_page(std::string_view title, std::string_view body);
+
+/// `<tag>text</tag>`, with the text escaped.
+std::string html_element(std::string_view tag, std::string_view text);
+
+/// A collapsed block. `summary` is text and `body` is HTML.
+std::string html_details(std::string_view summary, std::string_view body);
+
+/// A PNG file, embedded. Nothing if `png` is empty.
+std::string html_picture(ByteView png, std::string_view description);
+
+}  // namespace slipway::reports

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace slipway::reports {
+
+/// Names with their values as text, in a fixed order.
+using NamedValues = std::vector<std::pair<std::string, std::string>>;
+
+/// The value of `name`, or nullptr.
+const std::string* value_of(const NamedValues& values, std::string_view name);
+
+struct FailureRecord {
+  std::string stage;  ///< "import", "compile", "device", "run" or "check".
+  std::string kind;
+  std::string message;
+
+  /// "run: deadlock: tile3,1 matrix waits on semaphore 4".
+  std::string note() const { return stage + ": " + kind + ": " + message; }
+};
+
+struct TensorRecord {
+  std::string name;
+  std::vector<int64_t> shape;
+  std::string dtype;
+  std::string file;
+  std::optional<double> mse;  ///< Against the reference, as is the next.
+  std::optional<double> max_abs_error;
+};
+
+/// Cycles by what a tile was doing, averaged over tiles.
+struct CycleBreakdown {
+  static constexpr std::array<const char*, 6> keys = {"mac",     "compute",       "data_array",
+                                                      "data_l2", "data_external", "other"};
+  static constexpr std::array<const char*, 6> labels = {"Matrix engine",     "Vector engine",
+                                                        "Wait for a tile",   "Wait for L2",
+                                                        "Wait for external", "Other"};
+
+  std::array<int64_t, 6> cycles{};  ///< In the order of `keys`.
+};
+
+struct TileRecord {
+  std::string name;
+  int64_t kernels = 0;
+  int64_t macs = 0;
+  int64_t total_cycles = 0;  ///< From the first kernel's start to the last one's end.
+  double avg_cycles_per_kernel = 0;
+  int64_t peak_macs_per_cycle = 0;
+};
+
+/// What one deployment came to. docs/results.md describes each field. A figure that was not
+/// measured is empty. To add a field, also name it in reports/result_fields.hpp.
+struct Result {
+  std::optional<FailureRecord> failure;
+  bool checked = false;
+
+  std::string version;
+  std::string model;  ///< As the user named it.
+  std::string model_name;
+  std::string model_sha256;
+  std::string target_name;
+  NamedValues target;  ///< Every key, as "l2.size" and so on.
+  uint64_t seed = 0;
+  int64_t repeat = 1;  ///< The inferences that were simulated.
+  int64_t batch = 1;   ///< The inferences in one job. Cycles, bounds and tiles are the job's.
+  std::string module_dir;
+  std::string run_dir;
+  std::vector<std::string> files_read;
+  std::vector<std::string> warnings;
+  std::vector<TensorRecord> inputs;
+  std::vector<TensorRecord> outputs;
+
+  std::optional<int64_t> cycles;
+  std::optional<double> latency_ms;
+  std::optional<double> fps;
+  std::optional<int64_t> macs;
+  std::optional<int64_t> peak_macs_per_cycle;
+  std::optional<double> mac_utilization;
+  std::optional<int64_t> compute_bound_cycles;
+  std::optional<int64_t> memory_bound_cycles;
+  std::optional<double> cycles_over_bound;
+  std::optional<int64_t> ext_read_bytes;
+  std::optional<int64_t> ext_write_bytes;
+  std::optional<int64_t> firmware_instructions;
+  std::optional<double> energy_mj;
+  std::optional<double> power_mw;
+  std::optional<double> fps_per_watt;
+  std::optional<double> ext_energy_mj;
+  std::optional<int64_t> peak_l2_bytes;
+  std::optional<int64_t> peak_local_bytes;
+  std::optional<int64_t> peak_external_bytes;
+  std::optional<CycleBreakdown> cycle_breakdown;
+  std::vector<TileRecord> tiles;
+
+  bool passed() const { return !failure; }
+};
+
+std::string to_json(const Result& result);
+
+/// Refuses with "bad-result" anything but a record of a known format. `file` names it in messages.
+Result parse_result(std::string_view json, const std::string& file);
+
+/// Every figure of a record, by names such as "cycles" and "cycle_breakdown.mac". "total_cycles"
+/// and "avg_cycles_per_kernel" are means over the tiles. Every record gives the same names.
+std::map<std::string, std::optional<double>> figures_of(const Result& result);
+std::vector<std::string> figure_names();
+
+}  // namespace slipway::reports

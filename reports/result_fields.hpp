@@ -1,0 +1,87 @@
+#pragma once
+
+// The result record's fields, in the order and under the names of its JSON form.
+
+#include "reports/json.hpp"
+
+namespace slipway::reports {
+
+void fields(FailureRecord& failure, auto&& field) {
+  field("stage", failure.stage);
+  field("kind", failure.kind);
+  field("message", failure.message);
+}
+
+void fields(TensorRecord& tensor, auto&& field) {
+  field("name", tensor.name);
+  field("shape", tensor.shape);
+  field("dtype", tensor.dtype);
+  field("file", tensor.file);
+  field("mse", tensor.mse);
+  field("max_abs_error", tensor.max_abs_error);
+}
+
+void fields(CycleBreakdown& breakdown, auto&& field) {
+  for (size_t cause = 0; cause < breakdown.cycles.size(); ++cause) {
+    field(CycleBreakdown::keys[cause], breakdown.cycles[cause]);
+  }
+}
+
+void fields(TileRecord& tile, auto&& field) {
+  field("name", tile.name);
+  field("kernels", tile.kernels);
+  field("macs", tile.macs);
+  field("total_cycles", tile.total_cycles);
+  field("avg_cycles_per_kernel", tile.avg_cycles_per_kernel);
+  field("peak_macs_per_cycle", tile.peak_macs_per_cycle);
+}
+
+/// The numbers that budgets, plots and the CSV file can use.
+void figure_fields(Result& result, auto&& field) {
+  field("cycles", result.cycles);
+  field("latency_ms", result.latency_ms);
+  field("fps", result.fps);
+  field("macs", result.macs);
+  field("peak_macs_per_cycle", result.peak_macs_per_cycle);
+  field("mac_utilization", result.mac_utilization);
+  field("compute_bound_cycles", result.compute_bound_cycles);
+  field("memory_bound_cycles", result.memory_bound_cycles);
+  field("cycles_over_bound", result.cycles_over_bound);
+  field("ext_read_bytes", result.ext_read_bytes);
+  field("ext_write_bytes", result.ext_write_bytes);
+  field("firmware_instructions", result.firmware_instructions);
+  field("energy_mj", result.energy_mj);
+  field("power_mw", result.power_mw);
+  field("fps_per_watt", result.fps_per_watt);
+  field("ext_energy_mj", result.ext_energy_mj);
+  field("peak_l2_bytes", result.peak_l2_bytes);
+  field("peak_local_bytes", result.peak_local_bytes);
+  field("peak_external_bytes", result.peak_external_bytes);
+}
+
+void fields(Result& result, auto&& field) {
+  field("format", int{json_format});
+  field("status", std::string(result.passed() ? "passed" : "failed"));
+  field("failure", result.failure);
+  field("checked", result.checked);
+  field("version", result.version);
+  field("model", result.model);
+  field("model_name", result.model_name);
+  field("model_sha256", result.model_sha256);
+  field("seed", result.seed);
+  field("repeat", result.repeat);
+  field("batch", result.batch);
+  field("module_dir", result.module_dir);
+  field("run_dir", result.run_dir);
+  field("files_read", result.files_read);
+  field("warnings", result.warnings);
+  field("inputs", result.inputs);
+  field("outputs", result.outputs);
+  figure_fields(result, field);
+  field("cycle_breakdown", result.cycle_breakdown);
+  field("tiles", result.tiles);
+  field("target_name", result.target_name);
+  field("target", result.target);
+}
+
+}  // namespace slipway::reports

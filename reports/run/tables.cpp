@@ -1,0 +1,140 @@
+#include "reports/run/tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace slipway::reports {
+namespace {
+
+std::string shape_cell(const std::vector<int64_t>& shape) {
+  std::vector<std::string> sizes(shape.size());
+  std::ranges::transform(shape, sizes.begin(), [](int64_t size) { return std::to_string(size); });
+  return sizes.empty() ? "scalar" : join(sizes, "x");
+}
+
+std::string traffic_cell(int64_t bytes, double latency_ms) {
+  const auto size = static_cast<double>(bytes);
+  return fmt::format("{} at {}/s", approximate_size(size),
+                     approximate_size(size / latency_ms * 1e3));
+}
+
+}  // namespace
+
+std::string verdict_of(const Result& result) {
+  if (result.failure) return "failed: " + result.failure->note();
+  if (!result.checked) return "passed, but not checked against the reference";
+  const bool exact = std::ranges::all_of(
+      result.outputs, [](const TensorRecord& output) { return output.max_abs_error == 0.0; });
+  return exact ? "passed: every output equals the reference"
+               : "passed: every output is within tolerance of the reference";
+}
+
+Table configuration_table(const Result& result) {
+  const auto key = [&](std::string_view name) {
+    const std::string* value = value_of(result.target, name);
+    return value == nullptr ? std::string("?") : *value;
+  };
+  const std::string clusters = key("clusters") == "1" ? "" : key("clusters") + " clusters of ";
+  return {
+      {},
+      {{"Model", result.model_name},
+       {"Target", fmt::format("{} at {}", result.target_name, key("clock"))},
+       {"Tiles", fmt::format("{}{}x{}, each {}x{} MACs and {} lanes", clusters, key("cluster.rows"),
+                             key("cluster.columns"), key("matrix.rows"), key("matrix.columns"),
+                             key("vector.lanes"))},
+       {"On-chip memory",
+        fmt::format("{} of L2 per cluster, {} per tile", key("l2.size"), key("local.size"))},
+       {"External memory", fmt::format("{} read, {} write, {}", key("external.read_bandwidth"),
+                                       key("external.write_bandwidth"), key("external.latency"))}}};
+}
+
+Table tensor_table(const Result& result) {
+  Table table{{"Tensor", "Name", "Shape", "Type", "MSE", "Max error"}};
+  for (const auto& [role, tensors] :
+       {std::pair{"input", &result.inputs}, {"output", &result.outputs}}) {
+    for (const TensorRecord& tensor : *tensors) {
+      table.rows.push_back({role, tensor.name, shape_cell(tensor.shape), tensor.dtype,
+                            figure_cell(tensor.mse), figure_cell(tensor.max_abs_error)});
+    }
+  }
+  return table;
+}
+
+Table result_table(const Result& result) {
+  Table table;
+  const auto add = [&](const char* label, const std::string& text) {
+    table.rows.push_back({label, text});
+  };
+  if (result.batch > 1)
+    add("Batch", fmt::format("{} inferences, which end together", result.batch));
+  if (result.cycles && result.latency_ms) {
+    add("Cycles", count_cell(result.cycles));
+    add("Latency", figure_cell(result.latency_ms) + " ms");
+    add("FPS", figure_cell(result.fps));
+  }
+  if (result.macs) add("MACs", count_cell(result.macs));
+  if (result.mac_utilization) add("MAC utilisation", percent_cell(result.mac_utilization) + "%");
+  if (result.cycles_over_bound) {
+    add("Over the bound",
+        fmt::format("{:.2f}x ({} cycles for MACs, {} for bytes)", *result.cycles_over_bound,
+                    count_cell(result.compute_bound_cycles),
+                    count_cell(result.memory_bound_cycles)));
+  }
+  if (result.ext_read_bytes && result.ext_write_bytes && result.latency_ms) {
+    add("External read", traffic_cell(*result.ext_read_bytes, *result.latency_ms / result.batch));
+    add("External write", traffic_cell(*result.ext_write_bytes, *result.latency_ms / result.batch));
+  }
+  if (result.peak_l2_bytes && result.peak_local_bytes) {
+    add("Peak memory", fmt::format("{} of L2, {} local", approximate_size(*result.peak_l2_bytes),
+                                   approximate_size(*result.peak_local_bytes)));
+  }
+  if (result.power_mw) {
+    add("Power (estimate)", figure_cell(result.power_mw) + " mW");
+    add("FPS/W (estimate)", figure_cell(result.fps_per_watt));
+    add("Energy (estimate)",
+        fmt::format("{} mJ, and {} mJ in external memory", figure_cell(result.energy_mj),
+                    figure_cell(result.ext_energy_mj)));
+  }
+  return table;
+}
+
+Table region_table(const RunReport& report) {
+  Table table{{"#", "Region", "Operators", "Cycles", "Share %", "Bound by", "MACs",
+               "MAC utilisation %", "External read (B)", "External write (B)", "L2 (B)",
+               "Local (B)", "Busiest link", "Link use %", "Energy (µJ)", "Power (mW)"}};
+  if (!report.profile) return table;
+  for (size_t index = 0; index < report.profile->regions.size(); ++index) {
+    const RegionProfile& region = report.profile->regions[index];
+    const bool has_power = report.power && index < report.power->regions.size();
+    table.rows.push_back(
+        {std::to_string(index), region.name, join(region.operators, " "), count_cell(region.cycles),
+         percent_cell(1.0 * region.cycles / report.profile->cycles), region.bound_by,
+         count_cell(region.macs), percent_cell(region.mac_utilization),
+         count_cell(region.ext_read_bytes), count_cell(region.ext_write_bytes),
+         count_cell(region.l2_read_bytes + region.l2_write_bytes),
+         count_cell(region.local_read_bytes + region.local_write_bytes), region.busiest_link,
+         percent_cell(region.busiest_link_utilization),
+         has_power ? fixed_cell(1e3 * report.power->regions[index].energy_mj) : "",
+         has_power ? fixed_cell(report.power->regions[index].power_mw, 0) : ""});
+  }
+  return table;
+}
+
+Table energy_table(const Power& power) {
+  Table table{{"Component", "Dynamic (µJ)", "Static (µJ)", "Share of the chip %"}};
+  for (size_t part = 0; part < ComponentEnergy::keys.size(); ++part) {
+    const double dynamic = power.chip.dynamic_mj.mj[part];
+    const double leaked = power.chip.static_mj.mj[part];
+    table.rows.push_back({ComponentEnergy::labels[part], fixed_cell(1e3 * dynamic, 3),
+                          fixed_cell(1e3 * leaked, 3),
+                          percent_cell((dynamic + leaked) / power.chip.energy_mj)});
+  }
+  table.rows.push_back({"External memory", fixed_cell(1e3 * power.chip.ext_energy_mj, 3), "", ""});
+  return table;
+}
+
+}  // namespace slipway::reports

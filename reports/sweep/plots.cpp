@@ -1,0 +1,164 @@
+#include "reports/sweep/plots.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "reports/escape.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace slipway::reports {
+namespace {
+
+/// A plain number, or a size, rate, frequency or time in its base unit.
+std::optional<double> magnitude_of(const std::string& text) {
+  if (const auto number = parse_real(text)) return number;
+  using Parser = double (*)(const std::string&);
+  for (const Parser parser : std::initializer_list<Parser>{
+           [](const std::string& value) { return 1.0 * parse_size(value, ""); },
+           [](const std::string& value) { return parse_rate(value, "").bytes; },
+           [](const std::string& value) { return parse_frequency(value, ""); },
+           [](const std::string& value) { return parse_duration(value, "").amount; }}) {
+    try {
+      return parser(text);
+    } catch (const Refusal&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
+struct Sample {
+  const Case* source;
+  double figure;
+};
+
+/// The values of an axis with their magnitudes. Empty unless all have one.
+std::map<std::string, double> magnitudes_on(const std::string& axis,
+                                            const std::vector<Sample>& samples) {
+  std::map<std::string, double> magnitudes;
+  for (const Sample& sample : samples) {
+    const std::string* value = value_of(sample.source->params, axis);
+    if (value == nullptr || magnitudes.contains(*value)) continue;
+    const auto magnitude = magnitude_of(*value);
+    if (!magnitude) return {};
+    magnitudes[*value] = *magnitude;
+  }
+  return magnitudes;
+}
+
+/// Logarithmic for positive values that spread widely, and with a margin at each end.
+Axis fitted_axis(std::string label, double lowest, double highest, double spread_for_logarithm) {
+  if (lowest > 0 && highest / lowest >= spread_for_logarithm) {
+    const double margin = std::pow(highest / lowest, 0.08);
+    return {std::move(label), lowest / margin, highest * margin, true};
+  }
+  const double margin =
+      highest > lowest ? (highest - lowest) * 0.1 : std::abs(highest) * 0.1 + 1e-9;
+  return {std::move(label), lowest - margin, highest + margin};
+}
+
+Axis value_axis(const std::string& name, const std::map<std::string, double>& magnitudes) {
+  constexpr size_t most_ticks = 12;
+  std::vector<Axis::Tick> ticks;
+  ticks.reserve(magnitudes.size());
+  for (const auto& [text, place] : magnitudes) ticks.push_back({place, text});
+  std::ranges::sort(ticks, {}, &Axis::Tick::place);
+  Axis axis = fitted_axis(name, ticks.front().place, ticks.back().place, 4);
+  if (ticks.size() <= most_ticks) axis.ticks = ticks;
+  return axis;
+}
+
+/// A line for each combination of the other axes. Past a legend's worth, lines share the colour of
+/// their value on the first of those axes.
+Chart figure_chart(const Sweep& sweep, const std::string& axis, const std::vector<Sample>& samples,
+                   const std::map<std::string, double>& magnitudes) {
+  constexpr size_t most_colours = 8;
+  constexpr size_t most_lines = 300;
+  std::map<NamedValues, std::vector<Point>> lines;
+  std::vector<NamedValues> order;
+  for (const Sample& sample : samples) {
+    const std::string* value = value_of(sample.source->params, axis);
+    if (value == nullptr) continue;
+    NamedValues others = sample.source->params;
+    std::erase_if(others, [&](const auto& param) { return param.first == axis; });
+    if (!lines.contains(others)) order.push_back(others);
+    lines[others].push_back({magnitudes.at(*value), sample.figure});
+  }
+  const auto [lowest, highest] = std::ranges::minmax(samples, {}, &Sample::figure);
+  Chart chart{sweep.plot + " against " + axis, value_axis(axis, magnitudes),
+              fitted_axis(sweep.plot, std::min(0.0, lowest.figure), highest.figure, INFINITY)};
+  chart.y.low = std::min(0.0, lowest.figure);
+  if (lowest.figure > 0 && highest.figure > 30 * lowest.figure) {
+    chart.y = fitted_axis(sweep.plot, lowest.figure, highest.figure, 1);
+  }
+  std::map<std::string, int> colours;
+  for (NamedValues& others : order) {
+    std::vector<Point> points = std::move(lines[others]);
+    if (order.size() > most_lines) {
+      if (chart.series.empty()) chart.series.push_back({.style = Series::Style::points});
+      std::ranges::copy(points, std::back_inserter(chart.series[0].points));
+      continue;
+    }
+    std::ranges::sort(points, {}, &Point::x);
+    if (order.size() > most_colours) others.resize(std::min<size_t>(1, others.size()));
+    const auto [colour, is_new] = colours.emplace(title_of(others), colours.size());
+    const bool is_named = is_new && colours.size() <= most_colours;
+    chart.series.push_back({is_named ? shortened(colour->first, 30) : "",
+                            Series::Style::line_with_points, colour->second, points});
+  }
+  return chart;
+}
+
+std::optional<Chart> pareto_chart(const Sweep& sweep) {
+  std::vector<Caption> cases;
+  for (const Case& each : sweep.cases) {
+    const Result& result = each.result;
+    if (!result.passed() || !result.latency_ms || !result.energy_mj) continue;
+    cases.push_back(
+        {{*result.latency_ms, *result.energy_mj}, shortened(title_of(each.params), 40), true});
+  }
+  if (cases.size() < 2) return std::nullopt;
+  std::ranges::sort(cases, {},
+                    [](const Caption& each) { return std::pair(each.place.x, each.place.y); });
+  Series all{"Cases", Series::Style::points, 1};
+  Series front{"Pareto front", Series::Style::line_with_points, 4};
+  Chart chart{"Latency against energy"};
+  for (const Caption& each : cases) {
+    all.points.push_back(each.place);
+    if (!front.points.empty() && each.place.y >= front.points.back().y) continue;
+    front.points.push_back(each.place);
+    chart.captions.push_back(each);
+  }
+  const auto [least, most] = std::ranges::minmax(all.points, {}, &Point::y);
+  chart.x = fitted_axis("Latency (ms)", all.points.front().x, all.points.back().x, 30);
+  chart.y = fitted_axis("Energy per inference (mJ, estimate)", least.y, most.y, 30);
+  const auto extent = [](const Axis& axis) {
+    return axis.logarithmic ? std::log10(*axis.high / *axis.low) : *axis.high - *axis.low;
+  };
+  drop_crowded_captions(chart, {extent(chart.x) / 2.5, extent(chart.y) / 20});
+  chart.series = {all, front};
+  return chart;
+}
+
+}  // namespace
+
+std::vector<Chart> plots_of(const Sweep& sweep) {
+  std::vector<Sample> samples;
+  for (const Case& each : sweep.cases) {
+    if (!each.result.passed()) continue;
+    if (const auto figure = figures_of(each.result)[sweep.plot])
+      samples.push_back({&each, *figure});
+  }
+  std::vector<Chart> charts;
+  for (const std::string& axis : sweep.axes) {
+    const auto magnitudes = magnitudes_on(axis, samples);
+    if (magnitudes.size() > 1) charts.push_back(figure_chart(sweep, axis, samples, magnitudes));
+  }
+  if (auto pareto = pareto_chart(sweep)) charts.push_back(std::move(*pareto));
+  return charts;
+}
+
+}  // namespace slipway::reports

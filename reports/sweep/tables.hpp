@@ -1,0 +1,48 @@
+#pragma once
+
+#include "reports/sweep/results.hpp"
+#include "reports/table.hpp"
+
+// The tables of a sweep's summaries. One that has nothing to say has no rows.
+
+namespace slipway::reports {
+
+struct Totals {
+  int64_t passed = 0;
+  int64_t failed = 0;
+  int64_t expected_failures = 0;
+  int64_t no_device = 0;
+  int64_t missing = 0;
+  int64_t slower = 0;  ///< Of those that passed, as are the next two.
+  int64_t flaky = 0;
+  int64_t unchecked = 0;
+  int64_t all = 0;
+
+  /// "79 passed, 2 failed, 81 in all".
+  std::string sentence() const;
+};
+Totals totals_of(const Sweep& sweep, bool is_shard);
+
+/// Why a case failed, or what is special about its pass.
+std::string note_of(const Case& each);
+
+Table status_table(const Sweep& sweep, bool with_passes = true);
+
+/// Failures by stage and kind, commonest first.
+Table cause_table(const Sweep& sweep);
+
+/// What differs from the baseline, regressions first.
+Table change_table(const Sweep& sweep);
+
+/// The main figures of the cases that have any; of `gemm:` cases only on request.
+Table figure_table(const Sweep& sweep, bool with_products = false);
+
+/// Slipway's figures beside another tool's.
+Table comparison_table(const Sweep& sweep);
+
+/// A sentence for each figure that both tools give, with the mean and worst difference.
+std::vector<std::string> comparison_notes(const Sweep& sweep);
+
+Table tile_table(const Result& result);
+
+}  // namespace slipway::reports
