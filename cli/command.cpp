@@ -1,0 +1,30 @@
+#include "cli/command.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "support/error.hpp"
+
+namespace slipway::cli {
+
+std::vector<Option> deploy_options(sweeps::DeployOptions& options,
+                                   const std::function<bool(const sweeps::RunOption&)>& wanted) {
+  std::vector<Option> result;
+  for (const sweeps::RunOption& option : sweeps::run_options()) {
+    if (!wanted(option)) continue;
+    result.push_back(
+        {fmt::format("--{}", option.name), std::string(option.value_name), std::string(option.help),
+         [&option, &options](const std::string& value) { option.apply(options, value); },
+         option.form});
+  }
+  return result;
+}
+
+void print(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Refusal("unwritable-file", "cannot write standard output: {}", std::strerror(errno));
+  }
+}
+
+}  // namespace slipway::cli

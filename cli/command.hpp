@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sweeps/deploy/options.hpp"
+
+// A command describes itself in these plain terms, so that only main.cpp needs the argument parser.
+
+namespace slipway::cli {
+
+struct Option {
+  using Form = sweeps::RunOption::Form;
+
+  std::string name;        ///< "--out", "-j,--jobs", or "MODEL" for an argument without a name.
+  std::string value_name;  ///< Empty for a flag.
+  std::string help;
+
+  /// Called for each value, in order. May throw a Refusal. A flag's value is empty.
+  std::function<void(const std::string& value)> apply;
+  Form form = Form::single;
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  std::string help;  ///< A command without any is not listed.
+  std::vector<Option> options;
+
+  /// Returns the exit status. A Refusal that it throws gives 2, and any other error 1.
+  std::function<int()> run;
+};
+
+/// The options of `run` that `wanted` picks, bound to `options`, which must outlive them.
+std::vector<Option> deploy_options(sweeps::DeployOptions& options,
+                                   const std::function<bool(const sweeps::RunOption&)>& wanted);
+
+/// Writes to standard output. Refuses if it cannot.
+void print(const std::string& text);
+
+Command run_command();
+Command compile_command();
+Command sweep_command();
+Command sweep_task_command();
+Command report_command();
+Command targets_command();
+Command models_command();
+
+}  // namespace slipway::cli

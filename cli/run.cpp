@@ -1,0 +1,74 @@
+// `slipway run`, and `slipway compile`, which is its first half.
+
+#include <unistd.h>
+
+#include <memory>
+
+#include "cli/command.hpp"
+#include "reports/run/tables.hpp"
+#include "sweeps/deploy/deployment.hpp"
+
+namespace slipway::cli {
+namespace {
+
+struct DeployArguments {
+  sweeps::DeployOptions options;
+  bool json = false;
+  bool build_host = false;
+};
+
+std::vector<Option> deploy_command_options(DeployArguments& arguments, bool runs) {
+  std::vector<Option> options = deploy_options(arguments.options, [&](const auto& option) {
+    return runs || option.scope != sweeps::RunOption::Scope::run;
+  });
+  options.push_back({.name = "MODEL",
+                     .help = "An ONNX file, zoo:NAME, gemm:M=,K=,N=,dtype=, or a module folder",
+                     .apply = [&](const auto& value) { arguments.options.request.model = value; },
+                     .required = true});
+  options.push_back({"--json", "", "Print the result record, and nothing else",
+                     [&](const auto&) { arguments.json = true; }, Option::Form::flag});
+  return options;
+}
+
+int conclude(const sweeps::Deployment& deployment, bool json, const std::string& summary,
+             reports::Progress& progress) {
+  const reports::Result& result = deployment.result;
+  print(json ? to_json(result) : summary);
+  if (result.failure) progress.say("error: " + result.failure->message);
+  return deployment.exit_status();
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto arguments = std::make_shared<DeployArguments>();
+  return {"run", "Compile a model, run it on the device, check it and report",
+          deploy_command_options(*arguments, true), [arguments] {
+            reports::Progress progress;
+            const sweeps::Deployment deployment = sweeps::deploy(arguments->options, progress);
+            const std::string summary =
+                deployment.result.run_dir.empty()
+                    ? ""
+                    : terminal_summary(deployment.result, ::isatty(STDOUT_FILENO) != 0,
+                                       reports::wants_colour(STDOUT_FILENO));
+            return conclude(deployment, arguments->json, summary, progress);
+          }};
+}
+
+Command compile_command() {
+  const auto arguments = std::make_shared<DeployArguments>();
+  std::vector<Option> options = deploy_command_options(*arguments, false);
+  options.push_back({"--build-host", "", "Also build the generated host program",
+                     [arguments](const auto&) { arguments->build_host = true; },
+                     Option::Form::flag});
+  return {"compile", "Write a model's module folder, and print its path", options, [arguments] {
+            reports::Progress progress;
+            const sweeps::Deployment deployment =
+                sweeps::compile_module(arguments->options, arguments->build_host, progress);
+            const std::string& folder = deployment.result.module_dir;
+            return conclude(deployment, arguments->json, folder.empty() ? "" : folder + "\n",
+                            progress);
+          }};
+}
+
+}  // namespace slipway::cli

@@ -1,0 +1,123 @@
+#include "sweeps/sweep.hpp"
+
+#include <memory>
+
+#include "cli/command.hpp"
+#include "cli/publication_options.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+#include "sweeps/executors/interrupts.hpp"
+
+namespace slipway::cli {
+namespace {
+
+using sweeps::SweepOptions;
+using sweeps::whole_number;
+
+void parse_shard(SweepOptions& options, const std::string& text) {
+  const std::vector<std::string> parts = split(text, '/');
+  options.shard = parse_integer(parts.front()).value_or(0);
+  options.shards = parse_integer(parts.back()).value_or(0);
+  if (parts.size() != 2 || options.shard < 1 || options.shard > options.shards) {
+    throw Refusal("bad-option", "expected I/N with I from 1 to N, found \"{}\"", text);
+  }
+}
+
+void parse_executor(SweepOptions& options, const std::string& name) {
+  options.on_slurm = name == "slurm";
+  if (!options.on_slurm && name != "local") {
+    throw Refusal("bad-option", "expected local or slurm, found \"{}\"", name);
+  }
+}
+
+std::vector<Option> sweep_options(SweepOptions& options) {
+  using Text = const std::string&;
+  using enum Option::Form;
+  return {
+      {"FILE", "", "The sweep's YAML file", [&](Text value) { options.file = value; }, single,
+       true},
+      {"-j,--jobs", "N", "Cases at a time (default: one per processor)",
+       [&](Text value) { options.at_once = whole_number(value, 1); }},
+      {"--timeout", "SECONDS", "Per case (default: 1800)",
+       [&](Text value) {
+         options.limits.timeout_seconds = sweeps::parse_timeout(value, "--timeout");
+       }},
+      {"--memory-limit", "SIZE", "Per case (default: 8GB)",
+       [&](Text value) {
+         options.limits.memory_bytes = sweeps::parse_memory_limit(value, "--memory-limit");
+       }},
+      {"--retries", "N", "More attempts when the device cannot be opened (default: 2)",
+       [&](Text value) { options.limits.retries = whole_number(value, 0); }},
+      {"--resume", "", "Run only the cases that are missing, failed or changed",
+       [&](Text) { options.resume = true; }, flag},
+      {"--only", "AXIS=VALUE", "Run only these cases",
+       [&](Text text) {
+         const auto [axis, value] = sweeps::name_and_value(text, "AXIS=VALUE");
+         options.only[axis].push_back(value);
+       },
+       repeatable},
+      {"--shard", "I/N", "Run every Nth case from the Ith; `report` merges the shards",
+       [&](Text value) { parse_shard(options, value); }},
+      {"--dry-run", "", "Print the cases' commands, and run none",
+       [&](Text) { options.dry_run = true; }, flag},
+      {"--executor", "local|slurm", "Where cases run (default: local)",
+       [&](Text value) { parse_executor(options, value); }},
+      {"--slurm-option", "OPTION", "For sbatch, as in --slurm-option=--partition=short",
+       [&](Text value) { options.slurm.sbatch_options.push_back(value); }, repeatable},
+      {"--slurm-queue-limit", "N", "The most tasks queued (default: half the cluster's limit)",
+       [&](Text value) { options.slurm.queue_limit = whole_number(value, 1); }},
+      {"--slurm-grace", "SECONDS", "How long an ended task's result may take to show (default: 30)",
+       [&](Text value) { options.slurm.grace = std::chrono::seconds(whole_number(value, 0)); }},
+  };
+}
+
+/// Dying of the signal, and not exiting, tells a calling shell to stop too.
+int end_by(const sweeps::Interrupted& interrupted) {
+  std::signal(interrupted.signal, SIG_DFL);
+  std::raise(interrupted.signal);
+  return 128 + interrupted.signal;
+}
+
+int sweep(SweepOptions& options) {
+  reports::Progress progress;
+  options.program = this_program();
+  try {
+    const sweeps::SweepOutcome outcome = sweeps::run_sweep(options, progress);
+    print(outcome.text);
+    return outcome.succeeded ? 0 : 1;
+  } catch (const sweeps::Interrupted& interrupted) {
+    progress.say("Interrupted. Finished cases are saved: continue with --resume.");
+    return end_by(interrupted);
+  }
+}
+
+}  // namespace
+
+Command sweep_command() {
+  const auto options = std::make_shared<SweepOptions>();
+  Command command{"sweep", "Run a matrix of deployments and write the summaries",
+                  sweep_options(*options), [options] { return sweep(*options); }};
+  add_publication_options(command, options->publication,
+                          "The sweep's folder (default: slipway-out/ and the file's name)");
+  return command;
+}
+
+Command sweep_task_command() {
+  const auto words = std::make_shared<std::vector<std::string>>();
+  const auto keep = [words](const std::string& word) { words->push_back(word); };
+  return {"sweep-task",
+          "",
+          {{.name = "PLAN", .apply = keep, .required = true},
+           {.name = "TASK", .apply = keep, .required = true}},
+          [words] {
+            try {
+              sweeps::run_slurm_task(words->at(0), whole_number(words->at(1), 0));
+              return 0;
+            } catch (const sweeps::Interrupted& interrupted) {
+              return end_by(interrupted);
+            }
+          }};
+}
+
+}  // namespace slipway::cli
