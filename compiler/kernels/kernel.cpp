@@ -50,6 +50,17 @@ std::vector<int> buffers_read(const Kernel& kernel) {
   return buffers;
 }
 
+int64_t constant_bytes(const KernelProgram& program) {
+  int64_t bytes = 0;
+  for (const Kernel& kernel : program.kernels) {
+    for (const Operand& load : kernel.loads) {
+      const Buffer& buffer = program.buffers[load.buffer];
+      if (buffer.kind == Buffer::Kind::constant) bytes += buffer.bytes();
+    }
+  }
+  return bytes;
+}
+
 std::vector<int32_t> layers_of(const Kernel& kernel) {
   std::vector<int32_t> layers = {kernel.layer};
   for (const Step& step : kernel.steps) layers.push_back(step.layer);

@@ -151,6 +151,9 @@ std::optional<uint64_t> constant_bits(const KernelProgram& program, const View& 
 /// The buffers that a kernel reads, padding included.
 std::vector<int> buffers_read(const Kernel& kernel);
 
+/// The size of the constants that kernels read, counting one again for each load of it.
+int64_t constant_bytes(const KernelProgram& program);
+
 /// The layers that a kernel works for, in order.
 std::vector<int32_t> layers_of(const Kernel& kernel);
 

@@ -141,6 +141,7 @@ Placement place_buffers(const KernelProgram& program, const spec::Target& target
                 LifetimePool(target.local.size / 2)};
   LifetimePool workspace(target.external.size);
   const std::vector<bool> gathered = gathered_buffers(program);
+  const int64_t constants = constant_bytes(program);
   for (const int index : temporaries) {
     const Buffer& buffer = program.buffers[index];
     Home& home = placement.homes[index];
@@ -148,6 +149,10 @@ Placement place_buffers(const KernelProgram& program, const spec::Target& target
       if (gathered[index] && slab_bytes(buffer, stripes.count) < buffer.bytes()) return false;
       return place_on_chip(target, buffer, stripes, free_by_kernel, home);
     };
+    const bool crowds_l2 = constants > target.l2.size * target.clusters &&
+                           8 * buffer.bytes() > target.l2.size * target.clusters;
+    const bool spares_tiles = 4 * buffer.bytes() <= target.local.size * target.tiles();
+    if (crowds_l2 && spares_tiles && fits(local, placement.local_free)) continue;
     if (fits(l2, placement.l2_free) || fits(local, placement.local_free)) continue;
 
     const int64_t reserved = round_up(buffer.bytes(), buffer_alignment);

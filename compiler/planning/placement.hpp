@@ -30,7 +30,8 @@ struct Placement {
 };
 
 /// Keeps each temporary for its lifetime in L2 if it fits, else in the tiles, else in the
-/// workspace in external memory.
+/// workspace in external memory. Where the weights exceed L2, a large one tries the tiles first, to
+/// leave L2 for prefetching them.
 Placement place_buffers(const KernelProgram& program, const spec::Target& target);
 
 }  // namespace slipway::compiler

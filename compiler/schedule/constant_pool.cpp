@@ -33,14 +33,8 @@ void gather_elements(std::span<const Transfer::Dimension> dimensions, const uint
 
 ConstantPool::ConstantPool(const KernelProgram& program, Bytes& bytes)
     : program_(program), bytes_(bytes) {
-  int64_t expected = 0;
-  for (const Kernel& kernel : program.kernels) {
-    for (const int index : buffers_read(kernel)) {
-      const Buffer& buffer = program.buffers[index];
-      if (buffer.kind == Buffer::Kind::constant) expected += buffer.bytes() + alignment;
-    }
-  }
-  bytes_.reserve(expected + expected / 16);
+  // With room for the gaps between blocks, the weights are not moved as the pool grows.
+  bytes_.reserve(constant_bytes(program) * 9 / 8);
 }
 
 int64_t ConstantPool::extend(int64_t bytes) {
