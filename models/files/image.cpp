@@ -48,15 +48,17 @@ Tensor decode_picture(ByteView bytes, int channels) {
 /// that widens when it shrinks.
 Tensor resample(const Tensor& picture, std::array<double, 2> kept, int64_t height, int64_t width) {
   const Shape& in = picture.shape();
-  if (in[0] == height && in[1] == width && kept == std::array{1.0, 1.0}) return picture;
+  const auto middle = [&](size_t axis) {
+    return std::max<int64_t>(std::llround(static_cast<double>(in[axis]) * kept[axis]), 1);
+  };
+  if (in[0] == height && in[1] == width && middle(0) == height && middle(1) == width)
+    return picture;
+  const int64_t corner = ((in[0] - middle(0)) / 2 * in[1] + (in[1] - middle(1)) / 2) * in[2];
   Tensor result(ElementType::uint8, {height, width, in[2]});
-  const auto top = static_cast<float>((1 - kept[0]) / 2);
-  const auto left = static_cast<float>((1 - kept[1]) / 2);
-  if (stbir_resize_region(picture.bytes().data(), in[1], in[0], 0,
-                          result.writable<uint8_t>().data(), width, height, 0, STBIR_TYPE_UINT8,
-                          in[2], STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP, STBIR_EDGE_CLAMP,
-                          STBIR_FILTER_CATMULLROM, STBIR_FILTER_CATMULLROM, STBIR_COLORSPACE_LINEAR,
-                          nullptr, left, top, 1 - left, 1 - top) == 0) {
+  if (stbir_resize_uint8_generic(&picture.bytes()[corner], middle(1), middle(0), in[1] * in[2],
+                                 result.writable<uint8_t>().data(), width, height, 0, in[2],
+                                 STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP,
+                                 STBIR_FILTER_CATMULLROM, STBIR_COLORSPACE_LINEAR, nullptr) == 0) {
     throw Refusal("bad-input", "too little memory to resize the picture");
   }
   return result;

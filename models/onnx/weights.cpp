@@ -8,6 +8,7 @@
 #include "models/onnx/data_type.hpp"
 #include "models/random.hpp"
 #include "support/error.hpp"
+#include "support/read_log.hpp"
 #include "support/text.hpp"
 
 namespace slipway::onnx_file {
@@ -90,6 +91,7 @@ Tensor load_weights(const StoredTensor& tensor, const WeightSource& source, cons
   if (!tensor.external.empty()) {
     const std::string& location = tensor.external.at("location");
     const fs::path path = locate_inside(source.folder, location, owner);
+    ReadLog::note(path);
     std::error_code ignored;
     if (fs::exists(path, ignored)) return read_external(tensor, path, owner);
     lack = fmt::format("is in \"{}\", which is missing from the model's folder", location);

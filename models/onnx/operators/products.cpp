@@ -86,7 +86,7 @@ ValueId import_matmul(NodeReader& node) {
 
 ValueId gemm_operand(NodeReader& node, size_t position, const std::string& transposition) {
   const ValueId x = node.input(position);
-  require(node.graph().rank(x) == 2, "matrices of rank 2");
+  if (node.graph().rank(x) != 2) unsupported("a Gemm of anything but matrices");
   return node.flag(transposition) ? node.graph().transpose(x, {1, 0}) : x;
 }
 

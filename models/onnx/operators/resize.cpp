@@ -32,7 +32,7 @@ float source_position(const std::string& mode, const ResizedAxis& along, int64_t
   if (mode == "asymmetric") return x / along.scale;
   if (mode == "tf_half_pixel_for_nn") return (x + 0.5F) / along.scale;
   if (mode == "align_corners") {
-    return along.outputs == 1 ? 0 : x * (inputs - 1) / (along.exact_outputs - 1);
+    return along.outputs == 1 ? 0 : x * (inputs - 1) / static_cast<float>(along.outputs - 1);
   }
   if (mode == "pytorch_half_pixel" && along.outputs == 1) return 0;
   const float shortfall = 1 - static_cast<float>(along.outputs) / along.exact_outputs;
@@ -167,6 +167,14 @@ ValueId import_resize(NodeReader& node) {
                                          : by_scales(shape, axes, node.contents(2).to_floats());
   const bool shrinks = std::ranges::any_of(resized, [](auto along) { return along.scale < 1; });
   if (node.flag("antialias") && sampling.linear && shrinks) unsupported("antialiasing");
+  const auto shrinks_unevenly = [](const ResizedAxis& along) {
+    return along.scale < 1 && along.exact_outputs != static_cast<float>(along.outputs);
+  };
+  // ONNX's test data for these opsets and ONNX Runtime give different answers.
+  if (node.opset() < 18 && sampling.coordinates == "align_corners" &&
+      std::ranges::any_of(resized, shrinks_unevenly)) {
+    unsupported("before opset 18, align_corners with a scale that shrinks to a fractional size");
+  }
   return resize(node, sampling, resized);
 }
 

@@ -10,7 +10,7 @@ namespace slipway::onnx_file {
 
 /// The supported operators gain only types and attributes up to here, and those that Slipway does
 /// not know are refused.
-inline constexpr int64_t newest_opset = 25;
+inline constexpr int64_t newest_opset = 29;
 
 struct Operator {
   /// With its domain, unless that is the standard one: "Conv", "com.microsoft.QGemm".
