@@ -9,6 +9,8 @@ target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=201703L
 slipway_library(datapath FOLDERS checks datapath engines interconnect memory queues
                 PUBLIC slipway_spec PkgConfig::SYSTEMC PRIVATE slipway_kernels)
 
+add_subdirectory(bench)
+add_subdirectory(cosim)
 add_subdirectory(riscv)
 add_subdirectory(npu)
 add_subdirectory(device)

@@ -26,7 +26,7 @@ struct Datapath::Parts {
     machine.on_pause = [this] { review(); };
     machine.on_fault = [this](Fault cause) { stop(std::move(cause)); };
     for (int number = 0; number < spec::queue_count(target); ++number) {
-      queues.emplace_back(machine, number, nullptr);
+      queues.emplace_back(machine, number, options.rtl ? options.rtl(machine, number) : nullptr);
     }
   }
 

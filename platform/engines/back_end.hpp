@@ -10,7 +10,8 @@ class BackEnd {
  public:
   virtual ~BackEnd() = default;
 
-  virtual bool implements(const Work& /*work*/) const { return true; }
+  /// Called for each command before `execute`.
+  virtual bool implements(const Work& /*work*/) { return true; }
 
   /// Runs in the queue's process, and returns when the queue may start its next command. The back
   /// end calls `complete` for each command, in order, by then or later.

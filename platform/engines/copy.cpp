@@ -112,9 +112,6 @@ void for_each_pad(const spec::DmaCommand& command, Visit visit) {
 /// Calls put(offset, bytes) until all of the padding is written.
 template <class Put>
 void write_padding(const spec::DmaCommand& command, uint64_t fill, Put put) {
-  for (int bits = 8 * command.element_bytes; bits < 64; bits *= 2) {
-    fill = (fill & ((uint64_t{1} << bits) - 1)) | fill << bits;
-  }
   for_each_pad(command, [&](const Extent& slab) {
     std::array<uint64_t, 64> words;
     words.fill(fill);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "platform/checks/violation.hpp"
 #include "platform/spec/dma_runs.hpp"
 
 namespace slipway::platform {
@@ -44,6 +45,10 @@ void plan_route(Machine& machine, const Work& work, std::span<const Access> writ
 void DmaModel::execute(const Work& work, Process& process) {
   const spec::Target& target = machine_.target;
   const auto& command = std::get<spec::DmaCommand>(work.command->operation);
+  if (work.transfer.fails) {
+    const int64_t address = work.transfer.destinations.front();
+    throw Violation("dma-error", address, "got an error response to a write of {:#x}", address);
+  }
   const Latencies latencies = copy_bytes(machine_.memories, work);
   process.sleep_until(0);  // The job may have been abandoned while a slow memory waited.
 
@@ -79,7 +84,7 @@ double DmaModel::send(const Load& load, double cycles, double time, Process& pro
   const double earlier = bursts_.empty() ? 0 : bursts_.back().done;
   bursts_.push_back(
       {.bytes = load.carried_bytes,
-       .accepted = arrived - static_cast<double>(route_.latency()),
+       .accepted = arrived - static_cast<double>(route_.latency().total()),
        .done = std::max(earlier, arrived + static_cast<double>(machine_.jitter.delay()))});
   if (std::ssize(bursts_) > machine_.target.dma.outstanding) bursts_.pop_front();
   return time + cycles;

@@ -14,19 +14,18 @@ void compute(const Memories& memories, const Work& work) {
   }
 }
 
-// A command that leaves most of the banks' time free books all of its own at once. A greedier one
-// books a slice at a time, so that it takes turns with transfers that start while it runs.
+int64_t slice_cycles(const spec::EngineCost& cost, const Ledger& banks) {
+  const auto bytes = static_cast<double>(cost.read_bytes + cost.write_bytes);
+  return 2 * bytes > static_cast<double>(cost.cycles) * banks.bytes_per_cycle() ? 64 : 8192;
+}
+
 void EngineModel::execute(const Work& work, Process& process) {
-  constexpr int64_t greedy_slice_cycles = 64;
-  constexpr int64_t modest_slice_cycles = 8192;
   compute(machine_.memories, work);
 
   Ledger& banks = machine_.fabric.banks(place_of(work.queue), false);
   const auto bytes = static_cast<double>(work.cost.read_bytes + work.cost.write_bytes);
   const auto cycles = static_cast<double>(work.cost.cycles);
-  const bool greedy = 2 * bytes > cycles * banks.bytes_per_cycle();
-  const int64_t slices =
-      ceil_div(work.cost.cycles, greedy ? greedy_slice_cycles : modest_slice_cycles);
+  const int64_t slices = ceil_div(work.cost.cycles, slice_cycles(work.cost, banks));
   const double share = 1 / static_cast<double>(slices);
 
   auto time = static_cast<double>(machine_.timeline.now());

@@ -16,6 +16,11 @@ class EngineModel : public BackEnd {
   Machine& machine_;
 };
 
+/// How far ahead an engine books its tile's banks. A command that leaves most of their time free
+/// books a long way. A greedier one books little, so that it takes turns with transfers that start
+/// while it runs.
+int64_t slice_cycles(const spec::EngineCost& cost, const Ledger& banks);
+
 /// Does what an admitted matrix or vector command means, with no timing.
 void compute(const Memories& memories, const Work& work);
 

@@ -82,10 +82,14 @@ class Admission {
     transfer.destinations.clear();
     transfer.indices.clear();
     transfer.operand_cycles = 0;
+    transfer.fails = false;
     transfer.fill = command.fill;
     if (command.fill_from) {
       const Bytes bits = read_operand(*command.fill_from, command.element_bytes);
       std::memcpy(&transfer.fill, bits.data(), bits.size());
+    }
+    for (int bits = 8 * command.element_bytes; bits < 64; bits *= 2) {
+      transfer.fill = (transfer.fill & ((uint64_t{1} << bits) - 1)) | transfer.fill << bits;
     }
     if (const int64_t bytes = spec::source_runs(command).bytes(); bytes > 0) {
       if (command.index) read_indices(command);

@@ -16,7 +16,8 @@ struct Transfer {
   std::optional<Access> source_bounds;  ///< Absent if the command writes only padding.
   std::vector<int64_t> destinations;    ///< Of the first element written, for each write.
   std::vector<int64_t> indices;         ///< Within their bound, and not negative.
-  uint64_t fill = 0;
+  uint64_t fill = 0;                    ///< The padding element, repeated.
+  bool fails = false;                   ///< An error response has been staged for it.
   int64_t operand_cycles = 0;  ///< To read the indices and the fill before the first burst.
 };
 

@@ -14,7 +14,7 @@ int Route::extend(const Stage& stage) {
   return static_cast<int>(stages_.size()) - 1;
 }
 
-int64_t Route::latency() const {
+Route::Latency Route::latency() const {
   int64_t to_doors = 0;
   int64_t beyond = 0;
   for (const Stage& leaf : stages_) {
@@ -24,7 +24,7 @@ int64_t Route::latency() const {
     to_doors = std::max(to_doors, branch);
     beyond = std::max(beyond, leaf.latency);
   }
-  return to_doors + beyond;
+  return {to_doors, beyond};
 }
 
 Span Route::bring(int64_t now, Span issue, const Load& load) {

@@ -22,6 +22,12 @@ class Route {
     Span departure;       ///< Of the last burst, latency included.
   };
 
+  struct Latency {
+    int64_t to_doors = 0;  ///< Of the destinations.
+    int64_t beyond = 0;
+    int64_t total() const { return to_doors + beyond; }
+  };
+
   void clear() { stages_.clear(); }
 
   /// Adds a stage and gives its index, or gives that of the same step if the route has it already.
@@ -30,7 +36,7 @@ class Route {
   const std::vector<Stage>& stages() const { return stages_; }
 
   /// What the slowest branch adds to a burst that meets no other.
-  int64_t latency() const;
+  Latency latency() const;
 
   /// Books a burst that a channel issues over `issue`, and gives the time at which the channel
   /// knows that all of it has been written.

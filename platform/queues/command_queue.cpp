@@ -159,10 +159,7 @@ void CommandQueue::stage_injections() {
     throw Violation("ecc-error", address, "read an uncorrectable error at {}",
                     byte_name(machine_.target, on_chip->place, address));
   }
-  if (is_dma(work_.queue) && machine_.strikes(Injection::dma_error)) {
-    const int64_t address = work_.writes.front().extent.begin();
-    throw Violation("dma-error", address, "got an error response to a write of {:#x}", address);
-  }
+  work_.transfer.fails = is_dma(work_.queue) && machine_.strikes(Injection::dma_error);
   if (!is_dma(work_.queue) && machine_.strikes(Injection::engine_hang)) {
     while (true) process_.sleep();
   }

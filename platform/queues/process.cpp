@@ -55,7 +55,7 @@ void Process::sleep_until(int64_t cycle) {
 
 void Process::wake_at(int64_t cycle) {
   const uint64_t now = sc_core::sc_time_stamp().value();
-  const uint64_t then = timeline_.origin_ + cycle * timeline_.period_;
+  const uint64_t then = timeline_.picoseconds(cycle);
   wake_->notify(sc_core::sc_time::from_value(then > now ? then - now : 0));
 }
 

@@ -17,10 +17,12 @@ class Timeline {
   int64_t now() const;
   void restart();
 
- private:
-  friend class Process;
+  /// For waveforms: a cycle's time since the simulation began, and its length.
+  uint64_t picoseconds(int64_t cycle) const { return origin_ + cycle * period_; }
+  uint64_t period() const { return period_; }
 
-  uint64_t period_;  ///< Both in SystemC's resolution.
+ private:
+  uint64_t period_;  ///< Both in SystemC's resolution, by default 1 ps.
   uint64_t origin_ = 0;
 };
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "testbench/platform/datapath/bench/bench.hpp"
+#include "platform/bench/bench.hpp"
 
 namespace slipway::platform {
 namespace {

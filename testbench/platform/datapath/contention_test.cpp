@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "testbench/platform/datapath/bench/bench.hpp"
+#include "platform/bench/bench.hpp"
 
 namespace slipway::platform {
 namespace {

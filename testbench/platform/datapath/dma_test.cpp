@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "testbench/platform/datapath/bench/bench.hpp"
-#include "testbench/platform/datapath/bench/random_commands.hpp"
+#include "platform/bench/bench.hpp"
+#include "platform/bench/random_commands.hpp"
 
 namespace slipway::platform {
 namespace {
@@ -18,11 +18,11 @@ TEST_P(DmaWithAndWithoutDmi, MovesRandomBoxesBetweenAllMemories) {
   Bench bench({.target = "npu-4k", .direct_access = GetParam()});
   std::mt19937 random(1);
   const std::array places{local(0), bench.tile(3, 0), bench.l2(0), workspace(0)};
-  const Bytes source = random_bytes(transfer_window_bytes, 1);
-  const Bytes background = random_bytes(transfer_window_bytes, 2);
+  const Bytes source = random_bytes(window_bytes, 1);
+  const Bytes background = random_bytes(window_bytes, 2);
   for (int trial = 0; trial < 200; ++trial) {
     const spec::Address from = places[random() % 4];
-    const spec::Address to = places[random() % 4] + transfer_window_bytes;
+    const spec::Address to = places[random() % 4] + window_bytes;
     spec::DmaCommand transfer = random_transfer(random, {}, {});
     Bytes expected = background;
     transfer_by_definition(transfer, source, expected);

@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "testbench/platform/datapath/bench/bench.hpp"
+#include "platform/bench/bench.hpp"
+#include "testbench/fixtures/systemc_main.hpp"
 
 namespace slipway::platform {
 namespace {

@@ -1,8 +1,8 @@
-#include "testbench/platform/datapath/bench/random_commands.hpp"
-
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+
+#include "platform/bench/random_commands.hpp"
 
 namespace slipway::platform {
 namespace {

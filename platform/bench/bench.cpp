@@ -1,6 +1,4 @@
-#include "testbench/platform/datapath/bench/bench.hpp"
-
-#include <gtest/gtest.h>
+#include "platform/bench/bench.hpp"
 
 #include <algorithm>
 #include <random>
@@ -10,12 +8,6 @@
 #include "platform/memory/external_memory.hpp"
 #include "platform/spec/target_file.hpp"
 #include "support/error.hpp"
-
-// SystemC needs this, and calls it if the linker takes its main rather than GoogleTest's.
-int sc_main(int argc, char** argv) {
-  testing::InitGoogleTest(&argc, argv);
-  return RUN_ALL_TESTS();
-}
 
 namespace slipway::platform {
 
@@ -34,7 +26,8 @@ struct Bench::System : sc_core::sc_module {
   }
 
   void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-    EXPECT_LE(payload.get_address() % 4096 + payload.get_data_length(), 4096);
+    ensure(payload.get_address() % 4096 + payload.get_data_length() <= 4096,
+           "a burst within 4 KiB");
     to_memory->b_transport(payload, delay);
   }
   unsigned transport_untimed(tlm::tlm_generic_payload& payload) {

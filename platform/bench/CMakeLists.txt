@@ -1,0 +1,1 @@
+slipway_library(bench PUBLIC slipway_datapath PRIVATE slipway_kernels)

@@ -1,0 +1,1 @@
+slipway_library(cosim PUBLIC slipway_datapath PRIVATE ${CMAKE_DL_LIBS})

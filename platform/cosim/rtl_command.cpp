@@ -1,0 +1,112 @@
+#include "platform/cosim/rtl_command.hpp"
+
+#include <algorithm>
+
+#include "platform/checks/violation.hpp"
+#include "platform/engines/copy.hpp"
+#include "platform/engines/engine_model.hpp"
+#include "support/text.hpp"
+
+namespace slipway::platform {
+namespace {
+
+std::string hex_byte(uint8_t byte) { return fmt::format("{:#04x}", byte); }
+
+}  // namespace
+
+RtlCommand::RtlCommand(Machine& machine, const Work& work, bool lockstep)
+    : machine_(machine), command_(*work.command), work_(work) {
+  work_.command = &command_;
+  if (lockstep) run_model();
+}
+
+void RtlCommand::run_model() {
+  std::vector<Run> found;
+  for (const Access& write : work_.writes) {
+    write.extent.for_each_run(
+        [&](int64_t address, int64_t bytes) { found.push_back({address, address + bytes, 0}); });
+  }
+  std::ranges::sort(found, {}, &Run::begin);
+  for (Run run : found) {
+    if (!runs_.empty() && run.begin <= runs_.back().end) {
+      runs_.back().end = std::max(runs_.back().end, run.end);
+      continue;
+    }
+    if (!runs_.empty())
+      run.position = runs_.back().position + runs_.back().end - runs_.back().begin;
+    runs_.push_back(run);
+  }
+
+  const Bytes before = read_runs();
+  if (std::holds_alternative<spec::DmaCommand>(command_.operation)) {
+    copy_bytes(machine_.memories, work_);
+  } else {
+    compute(machine_.memories, work_);
+  }
+  expected_ = read_runs();
+  seen_.resize(expected_.size());
+  for (const Run& run : runs_) {
+    machine_.memories.write(run.begin, ByteView(before).subspan(run.position, run.end - run.begin));
+  }
+}
+
+Bytes RtlCommand::read_runs() const {
+  Bytes bytes(runs_.back().position + runs_.back().end - runs_.back().begin);
+  for (const Run& run : runs_) {
+    machine_.memories.read(run.begin, std::span(bytes).subspan(run.position, run.end - run.begin));
+  }
+  return bytes;
+}
+
+void RtlCommand::write(size_t which, int64_t address, ByteView bytes, int64_t cycle) {
+  if (!runs_.empty()) compare(address, bytes, cycle);
+  const Access& allowed = work_.writes[which];
+  if (address < allowed.extent.begin() || address + std::ssize(bytes) > allowed.extent.end()) {
+    throw Violation("out-of-range", address, "in RTL writes {} bytes at {}, outside its {}",
+                    bytes.size(), byte_name(machine_.target, allowed.place, address),
+                    locate(cycle));
+  }
+  machine_.memories.write(address, bytes);
+}
+
+void RtlCommand::compare(int64_t address, ByteView bytes, int64_t cycle) {
+  const auto run = std::ranges::upper_bound(runs_, address, {}, &Run::end);
+  if (run == runs_.end() || address < run->begin) {
+    differ(address, cycle, hex_byte(bytes[0]), "nothing");
+  }
+  const size_t position = run->position + (address - run->begin);
+  const ByteView inside = bytes.first(std::min(std::ssize(bytes), run->end - address));
+  const auto [ours, models] = std::mismatch(inside.begin(), inside.end(), &expected_[position]);
+  if (ours != inside.end()) {
+    differ(address + (ours - inside.begin()), cycle, hex_byte(*ours), hex_byte(*models));
+  }
+  if (inside.size() < bytes.size())
+    differ(run->end, cycle, hex_byte(bytes[inside.size()]), "nothing");
+  std::fill_n(&seen_[position], bytes.size(), 1);
+}
+
+void RtlCommand::finish(int64_t cycle) {
+  if (const auto missed = std::ranges::find(seen_, 0); missed != seen_.end()) {
+    const size_t position = missed - seen_.begin();
+    const Run& run = *std::prev(std::ranges::upper_bound(runs_, position, {}, &Run::position));
+    differ(run.begin + static_cast<int64_t>(position - run.position), cycle, "nothing",
+           hex_byte(expected_[position]));
+  }
+  complete(machine_, work_, cycle);
+}
+
+void RtlCommand::differ(int64_t address, int64_t cycle, const std::string& rtl,
+                        const std::string& model) const {
+  const Place place = machine_.memories.find(address, address + 1).value_or(work_.writes[0].place);
+  throw Violation("lockstep", address, "differs in {}: at {} the RTL wrote {} and the model {}",
+                  locate(cycle), byte_name(machine_.target, place, address), rtl, model);
+}
+
+std::string RtlCommand::locate(int64_t cycle) const {
+  const std::vector<Execution>& all = machine_.scoreboard.executions();
+  const int64_t earlier = std::ranges::count(all.begin(), all.begin() + work_.id,
+                                             all[work_.id].queue, &Execution::queue);
+  return fmt::format("command {}, at cycle {}", earlier, with_commas(cycle));
+}
+
+}  // namespace slipway::platform

@@ -1,0 +1,89 @@
+// slipway-conformance: holds an RTL block, or the model of one, to what its commands mean.
+
+#include <span>
+
+#include "platform/cosim/plugin.hpp"
+#include "rtl/conformance/suite/conformance.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace slipway::platform {
+namespace {
+
+constexpr std::string_view usage =
+    "usage: slipway-conformance matrix|dma|PLUGIN|model:KIND [--target NAME|FILE] "
+    "[--set KEY=VALUE]... [--commands N] [--seed N] [--waves FILE]";
+
+int number_for(const std::string& option, const std::string& text, int lowest) {
+  const std::optional<int64_t> value = parse_integer(text);
+  if (value && *value >= lowest && *value <= INT32_MAX) return static_cast<int>(*value);
+  throw Refusal("usage", "{}: expected a whole number from {} up, found \"{}\"", option, lowest,
+                text);
+}
+
+void choose_subject(const std::string& subject, ConformanceOptions& options) {
+  for (const std::string kind : {"matrix", "vector", "dma"}) {
+    if (subject == "model:" + kind) options.kind = kind;
+  }
+  if (!options.kind.empty()) return;
+  options.rtl = subject;
+  options.kind = subject == "matrix" || subject == "dma" ? subject : Plugin(subject).kind();
+}
+
+ConformanceOptions parse_options(std::span<char*> words) {
+  if (words.size() % 2 == 0 || words[0][0] == '-') throw Refusal("usage", "{}", usage);
+  ConformanceOptions options;
+  choose_subject(words[0], options);
+  for (size_t index = 1; index < words.size(); index += 2) {
+    const std::string option = words[index];
+    const std::string value = words[index + 1];
+    if (option == "--target") {
+      options.target = value;
+    } else if (option == "--set") {
+      options.settings.push_back(value);
+    } else if (option == "--commands") {
+      options.commands = number_for(option, value, 1);
+    } else if (option == "--seed") {
+      options.seed = number_for(option, value, 0);
+    } else if (option == "--waves" && !options.rtl.empty()) {
+      options.waves = value;
+    } else {
+      throw Refusal("usage", "{}", usage);
+    }
+  }
+  return options;
+}
+
+int examine(std::span<char*> words) {
+  if (words.size() == 1 && std::string_view(words[0]) == "--help") {
+    fmt::print("{}\n", usage);
+    return 0;
+  }
+  const ConformanceOptions options = parse_options(words);
+  const ConformanceReport report = check_conformance(options);
+  if (!report.failure.empty()) throw Failure("conformance", "{}", report.failure);
+  fmt::print("passed: {} {} commands, and {} declined\n", report.commands, options.kind,
+             report.declined);
+  if (!options.rtl.empty()) {
+    fmt::print(
+        "the model's cycles differ from the block's by {:.2f}% on average, {:.2f}% at worst\n",
+        100 * report.mean_cycle_error, 100 * report.worst_cycle_error);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace slipway::platform
+
+// SystemC needs this name. Its own main would call it, after printing a banner.
+extern "C" int sc_main(int argc, char** argv) {
+  using namespace slipway;
+  try {
+    return platform::examine(std::span(argv, argc).subspan(1));
+  } catch (const Error& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return dynamic_cast<const Refusal*>(&error) != nullptr ? 2 : 1;
+  }
+}
+
+int main(int argc, char** argv) { return sc_main(argc, argv); }

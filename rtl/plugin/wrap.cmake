@@ -1,0 +1,26 @@
+# Run as a script after Verilator, with FOLDER and KIND. Gathers what Verilator wrote into two files:
+# fast.cpp, which runs in every cycle and ends with the plug-in's entry, and slow.cpp.
+cmake_minimum_required(VERSION 3.25)
+
+file(READ ${FOLDER}/verilated/Vblock.h header)
+string(REGEX MATCHALL "VL_(IN|OUT)[0-9W]*\\(&[A-Za-z0-9_]+,[0-9]+,[0-9]+" ports "${header}")
+set(pins "")
+foreach(port ${ports})
+  string(REGEX REPLACE ".*&(.+),(.+),(.+)" "        {\"\\1\", \\2 - \\3 + 1, &top->\\1},\n" pin ${port})
+  string(APPEND pins "${pin}")
+endforeach()
+file(READ ${CMAKE_CURRENT_LIST_DIR}/plugin.cpp.in template)
+string(CONFIGURE "${template}" plugin @ONLY)
+
+set(fast "")
+set(slow "")
+file(GLOB sources RELATIVE ${FOLDER}/verilated ${FOLDER}/verilated/*.cpp)
+foreach(source ${sources})
+  if(source MATCHES "__Slow|__Syms|__Trace")
+    string(APPEND slow "#include \"${source}\"\n")
+  else()
+    string(APPEND fast "#include \"${source}\"\n")
+  endif()
+endforeach()
+file(WRITE ${FOLDER}/fast.cpp "${fast}\n${plugin}")
+file(WRITE ${FOLDER}/slow.cpp "${slow}")
