@@ -54,6 +54,13 @@ struct TileRecord {
   int64_t peak_macs_per_cycle = 0;
 };
 
+/// The commands of the queues that had RTL of one kind, by who ran them.
+struct RtlRecord {
+  std::string block;  ///< "matrix", "vector" or "dma".
+  int64_t rtl_commands = 0;
+  int64_t model_commands = 0;
+};
+
 /// What one deployment came to. docs/results.md describes each field. A figure that was not
 /// measured is empty. To add a field, also name it in reports/result_fields.hpp.
 struct Result {
@@ -95,8 +102,11 @@ struct Result {
   std::optional<int64_t> peak_l2_bytes;
   std::optional<int64_t> peak_local_bytes;
   std::optional<int64_t> peak_external_bytes;
+  std::optional<int64_t> model_cycles;      ///< After a run with RTL: the same run's without it...
+  std::optional<double> model_cycle_ratio;  ///< ...and those over `cycles`.
   std::optional<CycleBreakdown> cycle_breakdown;
   std::vector<TileRecord> tiles;
+  std::vector<RtlRecord> rtl;
 
   bool passed() const { return !failure; }
 };

@@ -36,6 +36,12 @@ void fields(TileRecord& tile, auto&& field) {
   field("peak_macs_per_cycle", tile.peak_macs_per_cycle);
 }
 
+void fields(RtlRecord& block, auto&& field) {
+  field("block", block.block);
+  field("rtl_commands", block.rtl_commands);
+  field("model_commands", block.model_commands);
+}
+
 /// The numbers that budgets, plots and the CSV file can use.
 void figure_fields(Result& result, auto&& field) {
   field("cycles", result.cycles);
@@ -57,6 +63,8 @@ void figure_fields(Result& result, auto&& field) {
   field("peak_l2_bytes", result.peak_l2_bytes);
   field("peak_local_bytes", result.peak_local_bytes);
   field("peak_external_bytes", result.peak_external_bytes);
+  field("model_cycles", result.model_cycles);
+  field("model_cycle_ratio", result.model_cycle_ratio);
 }
 
 void fields(Result& result, auto&& field) {
@@ -80,6 +88,7 @@ void fields(Result& result, auto&& field) {
   figure_fields(result, field);
   field("cycle_breakdown", result.cycle_breakdown);
   field("tiles", result.tiles);
+  field("rtl", result.rtl);
   field("target_name", result.target_name);
   field("target", result.target);
 }

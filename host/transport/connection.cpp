@@ -47,6 +47,10 @@ Connection::Connection(const DeviceOptions& options, RegisterTrace* trace)
   try {
     greet(options);
   } catch (const Failure& failure) {
+    // The device's own arguments can be judged only once it knows its target.
+    for (const char* refusal : {"bad-option", "bad-plugin", "no-rtl", "rtl-mismatch"}) {
+      if (failure.kind() == refusal) throw Refusal(refusal, "{}", failure.what());
+    }
     if (failure.kind() != "disconnect") throw;
     throw Failure("device-unavailable", "{}", failure.what());
   }
@@ -61,7 +65,8 @@ Descriptor Connection::open_socket(const DeviceOptions& options) {
   for (const std::string& fault : options.faults) spec::parse_fault(fault);
   if (!options.address.empty()) {
     if (!options.device_arguments.empty()) {
-      throw Refusal("bad-option", "{} is for a private device; give it to \"slipway serve\" instead",
+      throw Refusal("bad-option",
+                    "{} is for a private device; give it to \"slipway serve\" instead",
                     options.device_arguments.front());
     }
     try {
@@ -223,7 +228,9 @@ void Connection::map(uint32_t address, uint32_t bytes) {
   request(protocol::Type::map, protocol::pack(address, bytes));
 }
 
-void Connection::unmap(uint32_t address) { request(protocol::Type::unmap, protocol::pack(address)); }
+void Connection::unmap(uint32_t address) {
+  request(protocol::Type::unmap, protocol::pack(address));
+}
 
 void Connection::set_debug(const spec::DebugOptions& options) {
   request(protocol::Type::set_debug, protocol::pack(options.events, options.written_tags));

@@ -22,19 +22,40 @@ namespace {
 
 constexpr std::string_view usage =
     "usage: slipway-device (--listen ADDRESS | --descriptor NUMBER) [--target NAME|FILE] "
-    "[--set KEY=VALUE]... [--inject FAULT]... [--gdb ADDRESS]";
+    "[--set KEY=VALUE]... [--inject FAULT]... [--gdb ADDRESS] [--rtl BLOCK,...]... [--lockstep on] "
+    "[--waves FILE] [--waves-tags TAG,...]";
 
 using Arguments = std::map<std::string, std::vector<std::string>>;
 
 Arguments parse_arguments(std::span<char*> words) {
-  Arguments arguments = {{"--listen", {}}, {"--descriptor", {}}, {"--target", {}},
-                         {"--set", {}},    {"--inject", {}},     {"--gdb", {}}};
+  Arguments arguments = {{"--listen", {}},    {"--descriptor", {}}, {"--target", {}},
+                         {"--set", {}},       {"--inject", {}},     {"--gdb", {}},
+                         {"--rtl", {}},       {"--lockstep", {}},   {"--waves", {}},
+                         {"--waves-tags", {}}};
   for (size_t index = 0; index < words.size(); index += 2) {
     const auto found = arguments.find(words[index]);
     if (found == arguments.end() || index + 1 == words.size()) throw Refusal("usage", "{}", usage);
     found->second.emplace_back(words[index + 1]);
   }
   return arguments;
+}
+
+RtlOptions rtl_options_from(const Arguments& arguments) {
+  RtlOptions rtl{.blocks = arguments.at("--rtl")};
+  for (const std::string& word : arguments.at("--lockstep")) {
+    if (word != "on") throw Refusal("usage", "{}", usage);
+    rtl.lockstep = true;
+  }
+  for (const std::string& file : arguments.at("--waves")) rtl.waves = file;
+  for (const std::string& list : arguments.at("--waves-tags")) {
+    rtl.waves_tags.emplace();
+    for (const std::string& tag : split(list, ',')) {
+      const std::optional<int64_t> number = parse_integer(tag);
+      if (!number && !list.empty()) throw Refusal("usage", "{}", usage);
+      if (number) rtl.waves_tags->push_back(*number);
+    }
+  }
+  return rtl;
 }
 
 DeviceSettings settings_from(const Arguments& arguments) {
@@ -49,6 +70,9 @@ DeviceSettings settings_from(const Arguments& arguments) {
     settings.faults.push_back(spec::parse_fault(text));
   }
   for (const std::string& address : arguments.at("--gdb")) settings.gdb_address = address;
+  settings.rtl = rtl_options_from(arguments);
+  // A server refuses bad RTL now, and not to its first client.
+  if (!arguments.at("--listen").empty()) load_rtl(*settings.target, settings.rtl);
   return settings;
 }
 

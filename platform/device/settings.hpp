@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/cosim/rtl_options.hpp"
 #include "platform/spec/faults.hpp"
 #include "platform/spec/target.hpp"
 
@@ -15,6 +16,7 @@ struct DeviceSettings {
   std::optional<spec::Target> target;  ///< If absent, the client says.
   std::vector<spec::InjectedFault> faults;
   std::string gdb_address;  ///< Where to wait for a debugger. Empty for none.
+  RtlOptions rtl;
 };
 
 /// What a device has done since it started, over all of its connections.

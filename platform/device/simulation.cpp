@@ -149,8 +149,9 @@ void Simulation::Parts::attach_debugger(const std::string& address) {
 Simulation::Simulation(const spec::Target& target, const protocol::Hello& hello,
                        const DeviceSettings& settings, std::vector<spec::InjectedFault> faults,
                        int64_t& jobs, std::function<void(uint64_t)> progress)
-    : parts_(std::make_unique<Parts>(target, DatapathOptions{.jitter_seed = hello.jitter_seed},
-                                     std::move(faults), jobs)) {
+    : parts_(std::make_unique<Parts>(
+          target, DatapathOptions{hello.jitter_seed, load_rtl(target, settings.rtl)},
+          std::move(faults), jobs)) {
   Parts& parts = *parts_;
   parts.progress = std::move(progress);
   parts.board.npu().on_console = [&parts](char character) {

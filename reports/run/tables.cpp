@@ -76,6 +76,15 @@ Table result_table(const Result& result) {
     add("Latency", figure_cell(result.latency_ms) + " ms");
     add("FPS", figure_cell(result.fps));
   }
+  if (result.model_cycles) {
+    add("Without RTL", fmt::format("{} cycles ({})", count_cell(result.model_cycles),
+                                   change_cell(result.cycles, result.model_cycles)));
+  }
+  for (const RtlRecord& block : result.rtl) {
+    table.rows.push_back({"RTL " + block.block, fmt::format("{} commands, and {} on the model",
+                                                            with_commas(block.rtl_commands),
+                                                            with_commas(block.model_commands))});
+  }
   if (result.macs) add("MACs", count_cell(result.macs));
   if (result.mac_utilization) add("MAC utilisation", percent_cell(result.mac_utilization) + "%");
   if (result.cycles_over_bound) {

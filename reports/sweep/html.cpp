@@ -62,6 +62,7 @@ std::string sweep_html(const SweepResults& results, const Sweep& sweep, bool wit
       titled_table("Failures by cause", cause_table(sweep)) +
       titled_table("Cases", status_table(sweep)) +
       titled_table("Figures", figure_table(sweep, true)) +
+      titled_table("RTL beside the model", rtl_table(sweep)) +
       titled_table("Beside the other tool", comparison_table(sweep));
   for (const std::string& note : comparison_notes(sweep)) body += html_element("p", note);
   return body + (with_charts ? plots_html(sweep) : "") + details_html(sweep);

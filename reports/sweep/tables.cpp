@@ -173,6 +173,25 @@ Table figure_table(const Sweep& sweep, bool with_products) {
   return table;
 }
 
+Table rtl_table(const Sweep& sweep) {
+  Table table{sweep.axes + Cells{"Cycles with RTL", "Cycles of the model", "Difference",
+                                 "Commands in RTL", "Left to the model"}};
+  for (const Case& each : sweep.cases) {
+    const Result& result = each.result;
+    if (!result.model_cycles) continue;
+    RtlRecord all;
+    for (const RtlRecord& block : result.rtl) {
+      all.rtl_commands += block.rtl_commands;
+      all.model_commands += block.model_commands;
+    }
+    table.rows.push_back(axis_cells(sweep, each.params) +
+                         Cells{count_cell(result.cycles), count_cell(result.model_cycles),
+                               change_cell(result.cycles, result.model_cycles),
+                               count_cell(all.rtl_commands), count_cell(all.model_commands)});
+  }
+  return table;
+}
+
 Table comparison_table(const Sweep& sweep) {
   const Cells names = compared_names(sweep);
   const auto known = figures_of({});

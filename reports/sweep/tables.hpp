@@ -37,6 +37,9 @@ Table change_table(const Sweep& sweep);
 /// The main figures of the cases that have any; of `gemm:` cases only on request.
 Table figure_table(const Sweep& sweep, bool with_products = false);
 
+/// The cycles of the cases that ran RTL, beside the model's.
+Table rtl_table(const Sweep& sweep);
+
 /// Slipway's figures beside another tool's.
 Table comparison_table(const Sweep& sweep);
 

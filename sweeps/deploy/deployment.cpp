@@ -77,6 +77,7 @@ class Deployer {
   bool prepare() {
     const ReadLog reads;
     const bool prepared = attempt([&] {
+      check_cosim_options(options_.cosim);
       technology_ = technology_of(options_.technology);
       std::error_code ignored;
       std::filesystem::is_directory(options_.request.model, ignored) ? load_module()
@@ -104,6 +105,7 @@ class Deployer {
       throw Failure("unrepeatable", "job {} gave other outputs than the first", number + 1);
     }
     if (options_.check && module_.graph) check(loaded, first.outputs);
+    if (!options_.cosim.rtl.empty()) compare_with_model();
   }
 
   void save() {
@@ -143,6 +145,8 @@ class Deployer {
   void open_device(std::optional<spec::Target> target) {
     host::DeviceOptions options = options_.device;
     options.target = std::move(target);
+    std::ranges::copy(device_arguments_for(options_.cosim, module_.recipe),
+                      std::back_inserter(options.device_arguments));
     enter("device", options.address.empty() ? "starting" : options.address);
     device_.emplace(options);
   }
@@ -199,12 +203,26 @@ class Deployer {
       if (number < jobs_) progress_.advance((number + share) / jobs_);
     };
     show(0);
+    return run_on(*device_, loaded,
+                  {.counters = number == 0, .debug = std::move(debug), .progress = show});
+  }
+
+  host::RunResult run_on(host::Device& device, host::LoadedRecipe& loaded,
+                         const host::RunOptions& options) const {
     std::vector<Bytes> batches;
     batches.reserve(files_.inputs.size());
     for (const Tensor& input : files_.inputs) batches.push_back(batch_of(module_.recipe, input));
-    const std::vector<ByteView> inputs(batches.begin(), batches.end());
-    return device_->run(loaded, inputs,
-                        {.counters = number == 0, .debug = std::move(debug), .progress = show});
+    return device.run(loaded, std::vector<ByteView>(batches.begin(), batches.end()), options);
+  }
+
+  /// Beside RTL, a run on the model alone costs next to nothing.
+  void compare_with_model() {
+    enter("run", "on the model alone, to compare cycles");
+    require_rtl_use(result());
+    host::Device model({.target = module_.target, .jitter_seed = options_.device.jitter_seed});
+    host::LoadedRecipe loaded = model.load(module_.recipe);
+    result().model_cycles = run_on(model, loaded, {}).cycles;
+    result().model_cycle_ratio = 1.0 * *result().model_cycles / *result().cycles;
   }
 
   void keep(const host::RunResult& run) {

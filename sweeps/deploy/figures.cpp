@@ -94,6 +94,9 @@ void record_run(reports::RunReport& report, const Module& module, const host::Ru
   const spec::Counters& counters = *run.counters;
   result.ext_read_bytes = counters.activity.external_read_bytes / recipe.samples;
   result.ext_write_bytes = counters.activity.external_write_bytes / recipe.samples;
+  for (const spec::BackEndCounters& block : counters.back_ends) {
+    result.rtl.push_back({block.block, block.rtl_commands, block.model_commands});
+  }
   result.tiles = tile_records(module.target, counters);
   report.profile = reports::profile_of(recipe, module.target, counters, run.cycles);
   result.cycle_breakdown = report.profile->cycle_breakdown;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "platform/spec/rtl_choice.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -76,6 +77,21 @@ constexpr auto all_run_options = std::to_array<RunOption>({
   {"device", "unix:PATH|tcp:HOST:PORT", "Use a running device, and by default its target",
    single, Scope::run, Path::none,
    [](DeployOptions& options, Value value) { options.device.address = value; }},
+  {"rtl", "BLOCK[@TILE],...", "Run matrix, dma or a plug-in as RTL, everywhere or in one tile",
+   repeatable, Scope::run, Path::block_list,
+   [](DeployOptions& options, Value value) {
+     spec::parse_rtl_choices(value);
+     options.cosim.rtl.push_back(value);
+   }},
+  {"lockstep", "", "Compare the RTL with the model on each command",
+   flag, Scope::run, Path::none,
+   [](DeployOptions& options, Value) { options.cosim.lockstep = true; }},
+  {"waves", "FILE", "Write the RTL's signals as FST; further blocks' go beside FILE",
+   single, Scope::run, Path::output,
+   [](DeployOptions& options, Value value) { options.cosim.waves = value; }},
+  {"waves-region", "NAME|NUMBER", "Write waves for this region only",
+   single, Scope::run, Path::none,
+   [](DeployOptions& options, Value value) { options.cosim.waves_region = value; }},
   {"jitter", "SEED", "Perturb latencies; outputs must not change",
    single, Scope::run, Path::none,
    [](DeployOptions& options, Value value) {

@@ -9,6 +9,7 @@
 
 #include "host/transport/device_options.hpp"
 #include "models/load.hpp"
+#include "sweeps/deploy/cosimulation.hpp"
 
 namespace slipway::sweeps {
 
@@ -21,6 +22,7 @@ struct DeployOptions {
   std::vector<std::string> settings;
   std::string mapping;  ///< A file, or a YAML map in braces.
   host::DeviceOptions device;
+  CosimOptions cosim;
   std::optional<double> tolerance;
   std::filesystem::path technology;
   bool for_throughput = false;
