@@ -26,7 +26,7 @@ set border 3 lc rgb '#555555'
 set tics nomirror out scale 0.5 textcolor rgb 'black'
 set grid ytics lt 1 lc rgb '#e3e3e3'
 set key at graph 0.5, graph 1.01 bottom center horizontal Left reverse samplen 1.5 font ',11'
-set tmargin 5
+set tmargin 5.5
 set lmargin 13
 set rmargin 4
 )";
@@ -52,9 +52,10 @@ std::string plot_style(const Series& series) {
 class Script {
  public:
   void add(const Chart& chart) {
-    commands_ += fmt::format("set title {} font ',14' offset 0,1.7\n", text(chart.title));
+    commands_ += fmt::format("set title {} font ',14' offset 0,2.3\n", text(chart.title));
     add_axis('x', chart.x);
     add_axis('y', chart.y);
+    add_bottom_margin(chart.x);
     commands_ += "unset label\n";
     for (const Caption& caption : chart.captions) {
       commands_ += fmt::format("set label {} at {},{} center front font ',10' offset 0,{}\n",
@@ -100,6 +101,16 @@ class Script {
     }
     data_ += "END\n";
     return name;
+  }
+
+  /// gnuplot leaves room for slanted ticks as if they stood upright. Lengths are in lines of text.
+  void add_bottom_margin(const Axis& axis) {
+    double longest = 0;
+    for (const Axis::Tick& tick : axis.ticks) {
+      if (axis.slanted) longest = std::max(longest, 1.0 * character_count(tick.text));
+    }
+    commands_ +=
+        fmt::format("set bmargin {}\nset xlabel offset 0,{}\n", 4 + 0.24 * longest, 0.15 * longest);
   }
 
   void add_axis(char name, const Axis& axis) {

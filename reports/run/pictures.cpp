@@ -71,17 +71,18 @@ Chart region_power_chart(const Profile& profile, const Power& power) {
 }
 
 Chart region_bandwidth_chart(const Profile& profile) {
-  Chart chart = per_region_chart(profile, "External bandwidth per region, over its span",
-                                 "Bandwidth (GiB/s)");
+  Chart chart =
+      per_region_chart(profile, "External bandwidth while each region runs", "Bandwidth (GiB/s)");
   const double per_byte_per_cycle = profile.clock_hz / gibibyte;
   Series reads{.label = "Read", .colour = 0};
   Series writes{.label = "Write", .colour = 7};
   for (size_t index = 0; index < profile.regions.size(); ++index) {
     const RegionProfile& region = profile.regions[index];
     const double x = 1.0 * index;
-    const double per_byte = per_byte_per_cycle / region.span_cycles();
-    reads.boxes.push_back({{x - 0.4, 0}, {x, region.ext_read_bytes * per_byte}});
-    writes.boxes.push_back({{x, 0}, {x + 0.4, region.ext_write_bytes * per_byte}});
+    reads.boxes.push_back(
+        {{x - 0.4, 0}, {x, region.ext_read_bytes_per_cycle * per_byte_per_cycle}});
+    writes.boxes.push_back(
+        {{x, 0}, {x + 0.4, region.ext_write_bytes_per_cycle * per_byte_per_cycle}});
   }
   const double peak = profile.peak_ext_read_bytes_per_cycle * per_byte_per_cycle;
   chart.series = {reads, writes, level_line(chart, "Peak read", peak)};

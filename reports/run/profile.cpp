@@ -1,7 +1,7 @@
 #include "reports/run/profile.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 
 namespace slipway::reports {
 namespace {
@@ -64,6 +64,37 @@ std::string bound_of(const RegionProfile& region) {
   return waits_on_chip && region.busiest_link_utilization > full_link ? "link" : bound;
 }
 
+/// Lays the regions end to end in time, and spreads each tag's bytes evenly over the times at which
+/// its commands ran. Without events, that is from its first command to its last.
+void find_external_rates(Profile& profile, const spec::Counters& counters,
+                         std::span<const spec::CommandEvent> events) {
+  using Interval = std::pair<int64_t, int64_t>;
+  std::map<uint32_t, std::vector<Interval>> times;
+  for (const spec::CommandEvent& event : events)
+    times[event.tag].emplace_back(event.start, event.end);
+  std::vector<int64_t> starts = {0};
+  for (const RegionProfile& region : profile.regions)
+    starts.push_back(starts.back() + region.cycles);
+
+  for (const spec::TagCounters& tag : counters.tags) {
+    const auto& intervals =
+        times.try_emplace(tag.tag, 1, Interval(tag.first_start, tag.last_end)).first->second;
+    double busy = 0;
+    for (const auto& [start, end] : intervals) busy += end - start;
+    for (const auto& [start, end] : intervals) {
+      size_t index = std::ranges::upper_bound(starts, start) - starts.begin() - 1;
+      for (; index < profile.regions.size() && starts[index] < end; ++index) {
+        RegionProfile& region = profile.regions[index];
+        const int64_t overlap = std::min(end, starts[index + 1]) - std::max(start, starts[index]);
+        if (overlap <= 0) continue;
+        const double per_byte = overlap / busy / region.cycles;
+        region.ext_read_bytes_per_cycle += tag.activity.external_read_bytes * per_byte;
+        region.ext_write_bytes_per_cycle += tag.activity.external_write_bytes * per_byte;
+      }
+    }
+  }
+}
+
 std::vector<RegionProfile> named_regions(const spec::Recipe& recipe) {
   std::vector<RegionProfile> regions;
   for (const std::string& name : region_names(recipe)) regions.push_back({.name = name});
@@ -90,7 +121,8 @@ std::vector<std::string> region_names(const spec::Recipe& recipe) {
 }
 
 Profile profile_of(const spec::Recipe& recipe, const spec::Target& target,
-                   const spec::Counters& counters, int64_t cycles) {
+                   const spec::Counters& counters, std::span<const spec::CommandEvent> events,
+                   int64_t cycles) {
   Profile profile{.cycles = cycles,
                   .clock_hz = target.clock_hz,
                   .peak_macs_per_cycle = recipe.peak_macs_per_cycle,
@@ -118,6 +150,7 @@ Profile profile_of(const spec::Recipe& recipe, const spec::Target& target,
     find_busiest_link(region, link_bytes[index], counters.links);
     region.bound_by = bound_of(region);
   }
+  find_external_rates(profile, counters, events);
   return profile;
 }
 

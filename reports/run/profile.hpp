@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,7 @@
 
 namespace slipway::reports {
 
-/// Regions overlap in time. `cycles` is this one's share of the run, and rates are over its span.
+/// Regions overlap in time. `cycles` is this one's share of the run.
 struct RegionProfile {
   std::string name;
   std::vector<std::string> operators;
@@ -23,13 +24,16 @@ struct RegionProfile {
   double mac_utilization = 0;
   int64_t ext_read_bytes = 0;
   int64_t ext_write_bytes = 0;
+  /// What external memory moves while the tiles work on this region, for it or for later ones.
+  double ext_read_bytes_per_cycle = 0;
+  double ext_write_bytes_per_cycle = 0;
   int64_t l2_read_bytes = 0;
   int64_t l2_write_bytes = 0;
   int64_t local_read_bytes = 0;
   int64_t local_write_bytes = 0;
   int64_t link_bytes = 0;
   std::string busiest_link;
-  double busiest_link_utilization = 0;
+  double busiest_link_utilization = 0;  ///< By this region, from its start to its end.
   std::string bound_by;
 
   int64_t span_cycles() const { return std::max<int64_t>(1, end_cycle - start_cycle); }
@@ -55,7 +59,8 @@ std::vector<std::string> region_names(const spec::Recipe& recipe);
 /// `cycles` runs from the doorbell to the interrupt. What that adds to the job's own cycles is the
 /// firmware's time, and goes to the first region as "other".
 Profile profile_of(const spec::Recipe& recipe, const spec::Target& target,
-                   const spec::Counters& counters, int64_t cycles);
+                   const spec::Counters& counters, std::span<const spec::CommandEvent> events,
+                   int64_t cycles);
 
 std::string to_json(const Profile& profile);
 Profile parse_profile(std::string_view json, const std::string& file);

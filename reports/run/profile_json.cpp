@@ -18,6 +18,8 @@ void fields(RegionProfile& region, auto&& field) {
   field("mac_utilization", region.mac_utilization);
   field("ext_read_bytes", region.ext_read_bytes);
   field("ext_write_bytes", region.ext_write_bytes);
+  field("ext_read_bytes_per_cycle", region.ext_read_bytes_per_cycle);
+  field("ext_write_bytes_per_cycle", region.ext_write_bytes_per_cycle);
   field("l2_read_bytes", region.l2_read_bytes);
   field("l2_write_bytes", region.l2_write_bytes);
   field("local_read_bytes", region.local_read_bytes);

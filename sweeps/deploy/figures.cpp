@@ -98,7 +98,7 @@ void record_run(reports::RunReport& report, const Module& module, const host::Ru
     result.rtl.push_back({block.block, block.rtl_commands, block.model_commands});
   }
   result.tiles = tile_records(module.target, counters);
-  report.profile = reports::profile_of(recipe, module.target, counters, run.cycles);
+  report.profile = reports::profile_of(recipe, module.target, counters, run.events, run.cycles);
   result.cycle_breakdown = report.profile->cycle_breakdown;
   report.power = reports::estimate_power(technology, recipe, module.target, counters,
                                          *report.profile, run.firmware_instructions);

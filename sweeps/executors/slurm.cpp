@@ -176,7 +176,17 @@ void run_slurm_task(const std::filesystem::path& plan, int64_t task) {
   }
   CaseStore store(header.at("folder").as_text(), this_program(), header.at("build").as_text());
   const CaseJob job = parse_job(lines[task + 1], plan);
-  run_locally({&job, 1}, 1, store, [](const CaseJob&, const reports::Case&) {});
+  const Interrupts interrupts;
+  bool passed = false;
+  run_locally({&job, 1}, 1, store,
+              [&](const CaseJob&, const reports::Case& each) { passed = each.result.passed(); });
+  try {
+    // Slurm may end a task's children just before the task. That is no fault of the case.
+    if (!passed) interrupts.sleep(1s);
+  } catch (const Interrupted&) {
+    store.forget(job);
+    throw;
+  }
 }
 
 }  // namespace slipway::sweeps
