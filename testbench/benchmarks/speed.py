@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+"""Sets Slipway's CPU time beside ONNX Runtime's on the same files, and prints Markdown.
+
+    pip install -r testbench/benchmarks/requirements.txt
+    testbench/benchmarks/speed.py resnet gemm zoo
+
+The program is build/bin/slipway, or $SLIPWAY. Exits with 1 if a figure misses its goal.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import onnxruntime
+from measure import ROOT, SLIPWAY, cost_of_slipway, median_cost, onnxruntime_seconds
+
+
+@dataclass
+class Figure:
+    name: str
+    value: float
+    unit: str
+    goal: float
+    detail: str = ""
+
+
+def exported(name: str, folder: Path) -> Path:
+    model = folder / "model.onnx"
+    subprocess.run([SLIPWAY, "models", name, "--export", model], check=True)
+    return model
+
+
+def beside(name: str, seconds: float, peer_seconds: float, goal: float) -> Figure:
+    detail = f"{1e3 * seconds:.0f} ms against {1e3 * peer_seconds:.1f} ms"
+    return Figure(name, seconds / peer_seconds, "times", goal, detail)
+
+
+def resnet(options: argparse.Namespace, folder: Path) -> Iterator[Figure]:
+    extra_inferences = 20
+    model = options.resnet or exported("resnet18-int8", folder)
+    peer = onnxruntime_seconds(model)
+    whole = median_cost(options.rounds, "run", model)
+    repeated = median_cost(options.rounds, "run", model, "--repeat", str(1 + extra_inferences))
+    one_more = (repeated.cpu_seconds - whole.cpu_seconds) / extra_inferences
+    yield beside("int8 ResNet-18, one more inference", one_more, peer, 3)
+    yield beside("int8 ResNet-18, whole run", whole.cpu_seconds, peer, 25)
+    yield Figure("int8 ResNet-18, memory", whole.peak_bytes / 1e6, "MB", 300)
+
+
+def gemm(options: argparse.Namespace, _folder: Path) -> Iterator[Figure]:
+    cost = median_cost(options.rounds, "sweep", ROOT / "sweeps/gemm.yaml")
+    yield Figure("sweeps/gemm.yaml, 81 cases", cost.cpu_seconds, "s", 10)
+
+
+def zoo(options: argparse.Namespace, folder: Path) -> Iterator[Figure]:
+    """The goal is 40 times ONNX Runtime's inference, or one second if that is more."""
+    listing = subprocess.run([SLIPWAY, "models"], check=True, capture_output=True, text=True)
+    for name in options.model or [line.split()[0] for line in listing.stdout.splitlines()]:
+        peer = onnxruntime_seconds(exported(name, folder))
+        cost = median_cost(options.rounds, "run", f"zoo:{name}")
+        yield beside(f"{name}, whole run", cost.cpu_seconds, peer, max(40, 1 / peer))
+        yield Figure(f"{name}, memory", cost.peak_bytes / 1e6, "MB", 2000)
+
+
+def scaling(_options: argparse.Namespace, folder: Path) -> Iterator[Figure]:
+    """Cases that are refused at once leave only the cost of the sweep itself."""
+    seconds = []
+    for count in (1000, 10_000):
+        file = folder / "scaling.yaml"
+        file.write_text(
+            f"model: absent.onnx\nfails: missing-file\nmatrix: {{N: {list(range(count))}}}\n"
+        )
+        seconds.append(cost_of_slipway("sweep", file).cpu_seconds)
+    yield beside("10,000 cases against 1,000", seconds[1], seconds[0], 11)
+
+
+def processor() -> str:
+    text = Path("/proc/cpuinfo").read_text()
+    names = [line.split(":")[1].strip() for line in text.splitlines() if "model name" in line]
+    return (
+        f"{names[0] if names else 'unknown processor'}, {'with' if 'vnni' in text else 'no'} VNNI"
+    )
+
+
+def main() -> int:
+    suites = {suite.__name__: suite for suite in (resnet, gemm, zoo, scaling)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("suites", nargs="+", choices=suites)
+    parser.add_argument("--rounds", type=int, default=3, help="runs to take the median of")
+    parser.add_argument("--resnet", type=Path, help="a QDQ ResNet-18 file to use, not the zoo's")
+    parser.add_argument("--model", action="append", help="narrows the zoo suite; repeatable")
+    options = parser.parse_args()
+
+    print(f"{processor()}; ONNX Runtime {onnxruntime.__version__}\n")
+    print("| Figure | Measured | Goal | Met | CPU time |\n|---|---|---|---|---|")
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        for suite in options.suites:
+            for figure in suites[suite](options, Path(folder)):
+                met = figure.value <= figure.goal
+                missed |= not met
+                print(
+                    f"| {figure.name} | {figure.value:.1f} {figure.unit} | {figure.goal:.0f} "
+                    f"| {'yes' if met else 'no'} | {figure.detail} |",
+                    flush=True,
+                )
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
