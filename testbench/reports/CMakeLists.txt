@@ -1,0 +1,1 @@
+slipway_test(reports LIBRARIES slipway_reports)

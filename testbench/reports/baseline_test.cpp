@@ -1,0 +1,87 @@
+#include "reports/sweep/baseline.hpp"
+
+#include <gmock/gmock.h>
+
+#include "reports/sweep/comparison_file.hpp"
+#include "reports/sweep/plots.hpp"
+#include "reports/sweep/tables.hpp"
+#include "support/files.hpp"
+#include "testbench/fixtures/error_of.hpp"
+#include "testbench/fixtures/scratch_folder.hpp"
+#include "testbench/reports/sample_sweep.hpp"
+
+namespace slipway::reports {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Sweep against(const std::vector<Case>& before, const std::vector<Case>& now) {
+  Sweep sweep = sweep_of(now).sweeps[0];
+  std::unordered_set<std::string> planned;
+  for (const Case& each : now) planned.insert(key_of(each.params));
+  attach_baseline(sweep, sweep_of(before).sweeps.data(), 3, planned);
+  return sweep;
+}
+
+TEST(Baseline, ListsEveryChangeWithRegressionsFirst) {
+  const FailureRecord fault = {"run", "fault", ""};
+  Case other_model = passed_case(7, 5000);
+  other_model.result.model_sha256 = "def";
+  const Sweep sweep =
+      against({failed_case(1, fault), passed_case(2), passed_case(3), passed_case(4),
+               passed_case(5), passed_case(6), passed_case(7), passed_case(8)},
+              {passed_case(1), passed_case(2, 900), passed_case(3, 1030), passed_case(4, 1031),
+               passed_case(5, 2000), failed_case(6, fault), other_model, passed_case(9)});
+  std::vector<std::string> changes;
+  for (const auto& row : change_table(sweep).rows) changes.push_back(row[0] + " " + row[2]);
+  EXPECT_THAT(changes,
+              ElementsAre("❌ new failure 6", "🔺 slower 5", "🔺 slower 4", "model changed 7",
+                          "✅ fixed 1", "faster 2", "added 9", "removed 8"));
+}
+
+TEST(Baseline, OnlyGrowthBeyondTheThresholdFailsASweep) {
+  EXPECT_TRUE(succeeded(against({passed_case(1)}, {passed_case(1, 1030), passed_case(2)}), false));
+  EXPECT_FALSE(succeeded(against({passed_case(1)}, {passed_case(1, 1031)}), false));
+}
+
+TEST(Comparison, JoinsByAxesHoweverTheFileWasSaved) {
+  const ScratchFolder folder;
+  for (const char* text : {"M,total_cycles\n64,10000\n1,5\n",
+                           "\xef\xbb\xbfMeasured\r\n\r\n\"m\"; Total_Cycles\r\n64.0; 10000\r\n"}) {
+    write_file(folder / "other.csv", text);
+    Sweep sweep = sweep_of({passed_case(64), passed_case(128)}).sweeps[0];
+    EXPECT_EQ(ComparisonFile(folder / "other.csv", sweep.axes).attach(sweep), 1);
+    EXPECT_THAT(comparison_table(sweep).rows,
+                ElementsAre(ElementsAre("single-core", "64", "10,000", "12,808", "+28.1%")));
+  }
+}
+
+TEST(Comparison, WhatIsAmbiguousIsRefused) {
+  const ScratchFolder folder;
+  const auto error = [&](const char* text) {
+    write_file(folder / "other.csv", text);
+    return error_of([&] { return ComparisonFile(folder / "other.csv", {"M"}); });
+  };
+  EXPECT_THAT(error("M,cycles\n1,\"1,234\"\n"), HasSubstr("other.csv:2: cycles is \"1,234\""));
+  EXPECT_THAT(error("M,cycles\n1,2\n1,3\n"), HasSubstr("other.csv:3: is the second row"));
+  EXPECT_THAT(error("N,cycles\n1,2\n"), HasSubstr("no column is named after an axis"));
+}
+
+TEST(Plots, TheParetoFrontHasTheCasesThatNoOtherBeatsOnBoth) {
+  std::vector<Case> cases;
+  for (const Point point : {Point{1, 9}, {2, 5}, {3, 6}, {4, 2}, {4, 3}}) {
+    cases.push_back(passed_case(std::ssize(cases) + 1));
+    cases.back().result.latency_ms = point.x;
+    cases.back().result.energy_mj = point.y;
+  }
+  const std::vector<Chart> charts = plots_of(sweep_of(cases).sweeps[0]);
+  ASSERT_EQ(charts.size(), 2U);
+  EXPECT_EQ(charts[0].title, "cycles against M");
+  std::vector<double> energies;
+  for (const Point& point : charts[1].series.back().points) energies.push_back(point.y);
+  EXPECT_THAT(energies, ElementsAre(9, 5, 2));
+}
+
+}  // namespace
+}  // namespace slipway::reports

@@ -1,0 +1,2 @@
+slipway_test(slurm LIBRARIES slipway_sweeps)
+add_dependencies(slurm_test slipway)

@@ -1,0 +1,1 @@
+slipway_test(sweeps LIBRARIES slipway_sweeps)
