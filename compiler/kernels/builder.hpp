@@ -64,6 +64,9 @@ class Builder {
   /// Copies only if strides cannot express the new shape.
   View reshape(const View& view, const Extents& shape);
 
+  /// `view`, or a copy of it whose axes lie in `order` if its last is not contiguous.
+  View contiguous_along(const View& view, const std::vector<int>& order);
+
   /// Elementwise, with NumPy's broadcasting and the arithmetic of spec::VectorCommand.
   View map(spec::VectorOp op, const std::vector<View>& inputs, ElementType result);
 
@@ -96,9 +99,6 @@ class Builder {
   View gather(const View& data, const View& indices, int axis);
 
  private:
-  /// `view`, or a copy of it whose axes lie in `order` if its last is not contiguous.
-  View contiguous_along(const View& view, const std::vector<int>& order);
-
   /// Copies `source` to a view of the same shape.
   void copy(const View& source, const View& destination);
 

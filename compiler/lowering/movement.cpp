@@ -3,9 +3,37 @@
 namespace slipway::compiler {
 namespace {
 
+/// A DMA channel moves one contiguous run per cycle, so it is slow to pick every other element.
+/// This has the vector engine deal a contiguous axis out by phase, and takes one phase.
+std::optional<View> dealt_slice(const Lowering& node, const View& view, int axis) {
+  constexpr int64_t widest_step = 4;
+  constexpr int64_t worthwhile_elements = 4096;
+  const int64_t step = node.attributes.steps[axis];
+  const int64_t count = node.output.shape[axis];
+  if (view.strides[axis] != 1 || step < 2 || step > widest_step || count < 2 * widest_step ||
+      product_of(node.output.shape) < worthwhile_elements) {
+    return std::nullopt;
+  }
+  const int64_t phase = node.attributes.starts[axis] % step;
+  const int64_t start = node.attributes.starts[axis] - phase;
+  if (start + count * step > view.shape[axis]) return std::nullopt;
+
+  const View phases = unfolded(sliced(view, axis, start, count * step), axis, step, count, step);
+  std::vector<int> order = memory_order(phases);
+  std::erase(order, axis);
+  order.insert(order.begin(), axis);
+  return node.builder.reshape(sliced(node.builder.contiguous_along(phases, order), axis, phase, 1),
+                              sliced(view, axis, 0, count).shape);
+}
+
 View lower_slice(const Lowering& node) {
   View view = node.inputs[0];
-  for (int axis = 0; axis < view.rank(); ++axis) {
+  // The contiguous axis comes last, when the others have made the view smaller.
+  for (const int axis : memory_order(view)) {
+    if (const auto dealt = dealt_slice(node, view, axis)) {
+      view = *dealt;
+      continue;
+    }
     view = sliced(view, axis, node.attributes.starts[axis], node.output.shape[axis],
                   node.attributes.steps[axis]);
   }

@@ -9,9 +9,13 @@ namespace slipway::compiler {
 
 // products.cpp
 View lower_conv(const Lowering& node);
-View lower_conv_transpose(const Lowering& node);
 View lower_matmul(const Lowering& node);
 View lower_integer_product(const Lowering& node);
+/// Adds the node's bias, if it has one, and rounds to its type.
+View with_bias(const Lowering& node, const View& sums);
+
+// transposed_conv.cpp
+View lower_conv_transpose(const Lowering& node);
 
 // quantized.cpp
 View lower_quantized_product(const Lowering& node);
