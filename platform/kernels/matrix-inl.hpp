@@ -9,9 +9,10 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 
-#include "platform/kernels/pack-inl.hpp"
+#include "platform/kernels/pack_quads-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace slipway::platform::HWY_NAMESPACE {

@@ -9,7 +9,6 @@
 #include <hwy/aligned_allocator.h>
 #include <hwy/highway.h>
 
-#include <numeric>
 #include <utility>
 
 #include "platform/kernels/arithmetic-inl.hpp"
@@ -155,53 +154,6 @@ inline void pack_columns(ShortPairs, const MatrixOperands& operands, int64_t col
     }
   });
 }
-
-// VNNI takes `a` as unsigned and `b` as signed. An operand of the other kind is shifted by 128, and
-// so is its zero point. The zero points are not subtracted here.
-
-inline int32_t a_shift(const spec::MatrixCommand& command) {
-  return command.a_type == ElementType::int8 ? 128 : 0;
-}
-inline int32_t b_shift(const spec::MatrixCommand& command) {
-  return command.b_type == ElementType::uint8 ? -128 : 0;
-}
-
-#if HWY_TARGET == HWY_AVX3
-inline void pack_row(ByteQuads, const MatrixOperands& operands, int64_t address, uint8_t* packed) {
-  for_each_run(operands.command, address, [&](int64_t run, int64_t count, int64_t term) {
-    const hn::ScalableTag<uint8_t> tag;
-    const auto flip = hn::Set(tag, a_shift(operands.command));
-    for (int64_t i = 0; i < count; i += max_vector_bytes) {
-      const auto terms = hn::LoadU(tag, operands.memory.vector_at(run + i));
-      hn::StoreU(hn::Xor(terms, flip), tag, packed + term + i);
-    }
-  });
-}
-
-inline void pack_columns(ByteQuads, const MatrixOperands& operands, int64_t column,
-                         int64_t /*columns*/, int64_t width, int32_t* packed) {
-  const hn::ScalableTag<int32_t> tag;
-  const int64_t terms = operands.command.k();
-  const int64_t stride = operands.command.b_row_stride;
-  const uint32_t flip = b_shift(operands.command) == 0 ? 0 : 0x80808080;
-  int64_t address = operands.command.b + column;
-  for (int64_t term = 0; term < terms; term += 4, address += 4 * stride, packed += width) {
-    const int64_t last = std::min<int64_t>(3, terms - term - 1);
-    const auto present = hn::Set(tag, static_cast<int32_t>(0xffffffffU >> (24 - 8 * last)));
-    for (int64_t i = 0; i < width; i += lanes_of<ByteQuads>) {
-      auto quad = hn::Zero(tag);
-#pragma GCC unroll 4
-      for (int64_t row = 3; row >= 0; --row) {
-        const uint8_t* bytes =
-            operands.memory.vector_at(address + std::min(row, last) * stride + i);
-        quad = hn::Or(hn::ShiftLeft<8>(quad), load_lanes<uint8_t, int32_t>(bytes));
-      }
-      quad = hn::Xor(quad, hn::Set(tag, static_cast<int32_t>(flip)));
-      hn::Store(hn::And(quad, present), tag, packed + i);
-    }
-  }
-}
-#endif
 
 }  // namespace slipway::platform::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -42,8 +42,10 @@ class PaddedMemory {
 
   const uint8_t* at(int64_t address) const { return bytes_ + address; }
 
+  bool holds_vector_at(int64_t address) const { return address < tail_address_; }
+
   const uint8_t* vector_at(int64_t address) const {
-    return address < tail_address_ ? bytes_ + address : tail_.data() + (address - tail_address_);
+    return holds_vector_at(address) ? bytes_ + address : tail_.data() + (address - tail_address_);
   }
 
  private:
