@@ -11,35 +11,43 @@ void Hazards::claim(ExecutionId owner, const Access& access, bool write) {
   check(owner, access, write, true);
   if (write) check(owner, access, write, false);
   Claims& claims = claims_[place_number(target_, access.place)];
-  (write ? claims.writes : claims.reads).push_back({owner, access.extent});
+  if (free_extents_.empty()) {
+    free_extents_.push_back(extents_.size());
+    extents_.emplace_back(0, 0);
+  }
+  extents_[free_extents_.back()] = access.extent;
+  (write ? claims.writes : claims.reads)
+      .push_back({static_cast<uint32_t>(access.extent.begin()),
+                  static_cast<uint32_t>(access.extent.end() - 1), owner, free_extents_.back()});
+  free_extents_.pop_back();
 }
 
 void Hazards::check(ExecutionId owner, const Access& access, bool write, bool against_writes) {
   Claims& claims = claims_[place_number(target_, access.place)];
   std::vector<Claim>& others = against_writes ? claims.writes : claims.reads;
   const int64_t now = scoreboard_.executions()[owner].start;
-  for (size_t i = 0; i < others.size();) {
-    const Execution& other = scoreboard_.executions()[others[i].owner];
+  std::erase_if(others, [&](const Claim& claim) {
+    const Execution& other = scoreboard_.executions()[claim.owner];
     if (other.end <= now) {
-      others[i] = others.back();
-      others.pop_back();
-      continue;
+      free_extents_.push_back(claim.extent);
+      return true;
     }
-    if (const std::optional<int64_t> address = common_byte(access.extent, others[i].extent)) {
-      const std::string byte = byte_name(target_, access.place, *address);
-      if (others[i].owner == owner) {
-        throw Violation("hazard", *address, "writes {}, which is also its input", byte);
-      }
-      throw Violation("hazard", *address, "{} {} while {} (tag {}) {} it",
-                      write ? "writes" : "reads", byte,
-                      spec::queue_name(target_, static_cast<int>(other.queue)), other.tag,
-                      against_writes ? "writes" : "reads");
+    if (claim.first >= access.extent.end() || claim.last < access.extent.begin()) return false;
+    const std::optional<int64_t> address = common_byte(access.extent, extents_[claim.extent]);
+    if (!address) return false;
+    const std::string byte = byte_name(target_, access.place, *address);
+    if (claim.owner == owner) {
+      throw Violation("hazard", *address, "writes {}, which is also its input", byte);
     }
-    ++i;
-  }
+    throw Violation("hazard", *address, "{} {} while {} (tag {}) {} it", write ? "writes" : "reads",
+                    byte, spec::queue_name(target_, static_cast<int>(other.queue)), other.tag,
+                    against_writes ? "writes" : "reads");
+  });
 }
 
 void Hazards::clear() {
+  extents_.clear();
+  free_extents_.clear();
   for (Claims& claims : claims_) {
     claims.reads.clear();
     claims.writes.clear();

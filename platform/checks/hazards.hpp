@@ -20,9 +20,12 @@ class Hazards {
   void clear();
 
  private:
+  /// Small, since most are passed over for their bounds or their age.
   struct Claim {
+    uint32_t first;
+    uint32_t last;
     ExecutionId owner;
-    Extent extent;
+    uint32_t extent;  ///< Into `extents_`.
   };
   struct Claims {
     std::vector<Claim> reads;
@@ -34,6 +37,8 @@ class Hazards {
   const spec::Target& target_;
   const Scoreboard& scoreboard_;
   std::vector<Claims> claims_;  ///< By place.
+  std::vector<Extent> extents_;
+  std::vector<uint32_t> free_extents_;
 };
 
 }  // namespace slipway::platform

@@ -102,7 +102,7 @@ bool describe(const spec::VectorCommand& command, std::span<uint8_t> pins) {
 
 bool describe_transfer(const Work& work, uint8_t ticket, std::span<uint8_t> pins) {
   const auto& command = std::get<spec::DmaCommand>(work.command->operation);
-  const spec::DmaRuns destination = spec::destination_runs(command);
+  const spec::DmaRuns& destination = work.transfer.destination_runs;
   if (command.index || destination.bytes() > UINT32_MAX ||
       (!command.multicast.empty() && command.multicast.back() >= 64)) {
     return false;
@@ -110,7 +110,7 @@ bool describe_transfer(const Work& work, uint8_t ticket, std::span<uint8_t> pins
   StructPacker packer(dma_descriptor_bits);
   packer.fields(8, ticket);
   packer.fields(64, multicast_mask(command), work.transfer.fill);
-  pack_side(packer, work.transfer.source, spec::source_runs(command));
+  pack_side(packer, work.transfer.source, work.transfer.source_runs);
   pack_side(packer, work.transfer.destinations.front(), destination);
   return packer.drive(pins);
 }

@@ -6,7 +6,6 @@
 #include "platform/cosim/descriptors.hpp"
 #include "platform/engines/dma_model.hpp"
 #include "platform/queues/command_queue.hpp"
-#include "platform/spec/dma_runs.hpp"
 
 namespace slipway::platform {
 
@@ -36,7 +35,7 @@ bool DmaTransactor::implements(const Work& work) {
   return supported_ != 0;
 }
 
-void DmaTransactor::execute(const Work& work, Process& process) {
+int64_t DmaTransactor::execute(const Work& work, Process& process) {
   const auto latency_of = [&](const Access& access, bool write) {
     const auto direct = machine_.memories.direct(access, write);
     return direct ? direct->latency : machine_.target.external.latency;
@@ -48,15 +47,14 @@ void DmaTransactor::execute(const Work& work, Process& process) {
              {source ? latency_of(*source, false) : 0, latency_of(work.writes.front(), true)},
              flight.route);
   flight.latencies = flight.route.latency();
-  flight.run_bytes =
-      spec::source_runs(std::get<spec::DmaCommand>(work.command->operation)).run.count;
+  flight.run_bytes = work.transfer.source_runs.run.count;
   flight.waves = waves_->file_for(machine_.target, queue_, work.command->tag);
 
   queue_process_ = &process;
   offering_ = true;
   process_.wake_at(0);
   while (offering_) process.sleep();
-  process.sleep_until(accepted_at_ + machine_.target.dma.start_cycles);
+  return accepted_at_ + machine_.target.dma.start_cycles;
 }
 
 void DmaTransactor::drain(Process& process) {

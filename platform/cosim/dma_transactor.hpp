@@ -18,7 +18,7 @@ class DmaTransactor : public BackEnd {
                 std::shared_ptr<Waves> waves);
 
   bool implements(const Work& work) override;
-  void execute(const Work& work, Process& process) override;
+  int64_t execute(const Work& work, Process& process) override;
   void drain(Process& process) override;
   void abandon() override;
 

@@ -48,7 +48,7 @@ bool EngineTransactor::implements(const Work& work) {
   return supported_ != 0;
 }
 
-void EngineTransactor::execute(const Work& work, Process& process) {
+int64_t EngineTransactor::execute(const Work& work, Process& process) {
   constexpr int64_t patience_cycles = 10'000;
   RtlCommand command(machine_, work, lockstep_);
   const std::string* waves = waves_->file_for(machine_.target, queue_, work.command->tag);
@@ -77,7 +77,7 @@ void EngineTransactor::execute(const Work& work, Process& process) {
     cycle_ = whole_cycle(late);
   }
   command.finish(cycle_);
-  process.sleep_until(cycle_);
+  return cycle_;
 }
 
 bool EngineTransactor::grants() { return credit_ > 0 && !machine_.jitter.stalls(); }

@@ -20,7 +20,7 @@ class EngineTransactor : public BackEnd {
                    std::shared_ptr<Waves> waves);
 
   bool implements(const Work& work) override;
-  void execute(const Work& work, Process& process) override;
+  int64_t execute(const Work& work, Process& process) override;
   void abandon() override { needs_reset_ = true; }
 
  private:

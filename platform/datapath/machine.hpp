@@ -32,7 +32,7 @@ struct Machine {
   Timeline timeline{target};
   Memories memories;
   Fabric fabric{target};
-  Scoreboard scoreboard{spec::queue_count(target)};
+  Scoreboard scoreboard{target, fabric};
   Hazards hazards{target, scoreboard};
   Recorder recorder{target, fabric.links()};
   Jitter jitter;

@@ -72,7 +72,8 @@ DeviceSettings settings_from(const Arguments& arguments) {
   for (const std::string& address : arguments.at("--gdb")) settings.gdb_address = address;
   settings.rtl = rtl_options_from(arguments);
   // A server refuses bad RTL now, and not to its first client.
-  if (!arguments.at("--listen").empty()) load_rtl(*settings.target, settings.rtl);
+  if (settings.target && !arguments.at("--listen").empty())
+    load_rtl(*settings.target, settings.rtl);
   return settings;
 }
 

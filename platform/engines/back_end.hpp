@@ -13,9 +13,9 @@ class BackEnd {
   /// Called for each command before `execute`.
   virtual bool implements(const Work& /*work*/) { return true; }
 
-  /// Runs in the queue's process, and returns when the queue may start its next command. The back
-  /// end calls `complete` for each command, in order, by then or later.
-  virtual void execute(const Work& work, Process& process) = 0;
+  /// Runs in the queue's process, and gives the cycle from which the queue may start its next
+  /// command. The back end calls `complete` for each command, in order, before it returns or later.
+  virtual int64_t execute(const Work& work, Process& process) = 0;
 
   /// Returns when `complete` has been called for every command.
   virtual void drain(Process& /*process*/) {}

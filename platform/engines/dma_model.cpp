@@ -37,14 +37,12 @@ void plan_route(Machine& machine, const Work& work, std::span<const Access> writ
                        .destinations = destinations,
                        .destination_latency = latencies.destination},
                       route);
-  const auto& command = std::get<spec::DmaCommand>(work.command->operation);
   machine.recorder.count_crossings(place_of(work.queue), work.command->tag, route,
-                                   spec::source_runs(command).bytes());
+                                   work.transfer.source_runs.bytes());
 }
 
-void DmaModel::execute(const Work& work, Process& process) {
+int64_t DmaModel::execute(const Work& work, Process& process) {
   const spec::Target& target = machine_.target;
-  const auto& command = std::get<spec::DmaCommand>(work.command->operation);
   if (work.transfer.fails) {
     const int64_t address = work.transfer.destinations.front();
     throw Violation("dma-error", address, "got an error response to a write of {:#x}", address);
@@ -52,11 +50,13 @@ void DmaModel::execute(const Work& work, Process& process) {
   const Latencies latencies = copy_bytes(machine_.memories, work);
   process.sleep_until(0);  // The job may have been abandoned while a slow memory waited.
 
-  const spec::DmaCost cost = spec::cost_of(target, command, channel_bandwidth(target, work.queue));
+  const spec::DmaCost cost =
+      spec::cost_of(target, work.transfer.source_runs, work.transfer.destination_runs,
+                    channel_bandwidth(target, work.queue));
   const Load load{
-      bank_bytes(machine_.fabric, spec::source_runs(command), source_of(work)),
+      bank_bytes(machine_.fabric, work.transfer.source_runs, source_of(work)),
       static_cast<double>(cost.read_bytes),
-      bank_bytes(machine_.fabric, spec::destination_runs(command), work.writes.front().place)};
+      bank_bytes(machine_.fabric, work.transfer.destination_runs, work.writes.front().place)};
   const auto cycles = static_cast<double>(cost.cycles - target.dma.start_cycles);
 
   auto time = static_cast<double>(machine_.timeline.now() + target.dma.start_cycles);
@@ -69,7 +69,7 @@ void DmaModel::execute(const Work& work, Process& process) {
     }
   }
   complete(machine_, work, whole_cycle(bursts_.back().done));
-  process.sleep_until(whole_cycle(time));
+  return whole_cycle(time);
 }
 
 /// Sends one burst at `time` or as soon after as it may, and gives the time that it has left.

@@ -16,7 +16,7 @@ class DmaModel : public BackEnd {
  public:
   explicit DmaModel(Machine& machine) : machine_(machine) {}
 
-  void execute(const Work& work, Process& process) override;
+  int64_t execute(const Work& work, Process& process) override;
   void abandon() override { bursts_.clear(); }
 
  private:

@@ -19,7 +19,7 @@ int64_t slice_cycles(const spec::EngineCost& cost, const Ledger& banks) {
   return 2 * bytes > static_cast<double>(cost.cycles) * banks.bytes_per_cycle() ? 64 : 8192;
 }
 
-void EngineModel::execute(const Work& work, Process& process) {
+int64_t EngineModel::execute(const Work& work, Process& process) {
   compute(machine_.memories, work);
 
   Ledger& banks = machine_.fabric.banks(place_of(work.queue), false);
@@ -36,7 +36,7 @@ void EngineModel::execute(const Work& work, Process& process) {
   }
   const int64_t end = whole_cycle(time) + machine_.jitter.delay();
   complete(machine_, work, end);
-  process.sleep_until(end);
+  return end;
 }
 
 }  // namespace slipway::platform

@@ -10,7 +10,7 @@ class EngineModel : public BackEnd {
  public:
   explicit EngineModel(Machine& machine) : machine_(machine) {}
 
-  void execute(const Work& work, Process& process) override;
+  int64_t execute(const Work& work, Process& process) override;
 
  private:
   Machine& machine_;

@@ -91,7 +91,9 @@ class Admission {
     for (int bits = 8 * command.element_bytes; bits < 64; bits *= 2) {
       transfer.fill = (transfer.fill & ((uint64_t{1} << bits) - 1)) | transfer.fill << bits;
     }
-    if (const int64_t bytes = spec::source_runs(command).bytes(); bytes > 0) {
+    transfer.source_runs = spec::source_runs(command);
+    transfer.destination_runs = spec::destination_runs(command);
+    if (const int64_t bytes = transfer.source_runs.bytes(); bytes > 0) {
       if (command.index) read_indices(command);
       read_source(command, bytes);
     }

@@ -7,6 +7,7 @@
 #include "platform/datapath/machine.hpp"
 #include "platform/spec/command.hpp"
 #include "platform/spec/cost.hpp"
+#include "platform/spec/dma_runs.hpp"
 
 namespace slipway::platform {
 
@@ -15,10 +16,12 @@ struct Transfer {
   int64_t source = 0;                   ///< The bus address of the first element read.
   std::optional<Access> source_bounds;  ///< Absent if the command writes only padding.
   std::vector<int64_t> destinations;    ///< Of the first element written, for each write.
-  std::vector<int64_t> indices;         ///< Within their bound, and not negative.
-  uint64_t fill = 0;                    ///< The padding element, repeated.
-  bool fails = false;                   ///< An error response has been staged for it.
-  int64_t operand_cycles = 0;  ///< To read the indices and the fill before the first burst.
+  spec::DmaRuns source_runs;
+  spec::DmaRuns destination_runs;
+  std::vector<int64_t> indices;  ///< Within their bound, and not negative.
+  uint64_t fill = 0;             ///< The padding element, repeated.
+  bool fails = false;            ///< An error response has been staged for it.
+  int64_t operand_cycles = 0;    ///< To read the indices and the fill before the first burst.
 };
 
 /// A command that has passed every check, and holds its bytes until it completes.

@@ -29,6 +29,10 @@ Fabric::Fabric(const spec::Target& target)
     external_ports_.emplace_back(target.dma.external_out * target.dma.external_channel_bandwidth);
   }
   banks_.resize(place_count(target), Ledger(target.local.bandwidth));
+  for (int tile = 0; tile < target.tiles(); ++tile) {
+    const spec::TilePosition position = spec::position_of(target, tile);
+    routers_.push_back({position.row, position.column});
+  }
   add_ports();
   add_tile_links();
 }
@@ -85,11 +89,6 @@ void Fabric::add_tile_links() {
 
 int& Fabric::link_at(Router router, int direction) {
   return tile_links_[(router.column * target_.cluster.rows + router.row) * directions + direction];
-}
-
-Fabric::Router Fabric::router_of(int tile) const {
-  const spec::TilePosition position = spec::position_of(target_, tile);
-  return {position.row, position.column};
 }
 
 int Fabric::cluster_near(Place place) const {
@@ -186,9 +185,13 @@ int64_t Fabric::signal_latency(Place from, Place to) const {
     return ((std::abs(from.index - to.index) - 1) * target_.cluster.columns + 3) * hop;
   }
   const Router a = router_of(from.index);
-  const bool tiles = to.level == Level::local;
-  const Router b = tiles ? router_of(to.index) : gate_of(to.index, a, 0).router;
-  return (std::abs(a.row - b.row) + std::abs(a.column - b.column) + (tiles ? 0 : 1)) * hop;
+  if (to.level == Level::local) {
+    const Router b = router_of(to.index);
+    return (std::abs(a.row - b.row) + std::abs(a.column - b.column)) * hop;
+  }
+  const int from_west = a.column - to.index * target_.cluster.columns;
+  const int from_east = from_west - (target_.cluster.columns - 1);
+  return (std::min(std::abs(from_west), std::abs(from_east)) + 1) * hop;
 }
 
 int64_t Fabric::word_bytes(Level level) const {
@@ -203,8 +206,8 @@ Ledger& Fabric::banks(Place place, bool write) {
   return banks_[place_number(target_, place)];
 }
 
-int64_t Fabric::book_fetch(int64_t now, int64_t bytes) {
-  const Span request{static_cast<double>(now), static_cast<double>(now)};
+int64_t Fabric::book_fetch(int64_t now, int64_t cycle, int64_t bytes) {
+  const Span request{static_cast<double>(cycle), static_cast<double>(cycle)};
   banks({Level::external}, false).book(now, request, static_cast<double>(bytes));
   return whole_cycle(fetches_.book(now, request, static_cast<double>(bytes)).last);
 }

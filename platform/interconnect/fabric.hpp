@@ -38,9 +38,9 @@ class Fabric {
 
   Ledger& banks(Place place, bool write);
 
-  /// Books a read of commands, and gives the cycle at which it leaves external memory. These reads
-  /// overtake data, so they wait only for each other, but data loses the bandwidth.
-  int64_t book_fetch(int64_t now, int64_t bytes);
+  /// Books a read of commands at `cycle`, and gives the one at which it leaves external memory.
+  /// These reads overtake data, so they wait only for each other, but data loses the bandwidth.
+  int64_t book_fetch(int64_t now, int64_t cycle, int64_t bytes);
 
   /// With no bytes counted.
   const std::vector<spec::LinkCounters>& links() const { return link_names_; }
@@ -61,7 +61,7 @@ class Fabric {
   };
 
   bool is_mesh() const;
-  Router router_of(int tile) const;
+  Router router_of(int tile) const { return routers_[tile]; }
   int cluster_near(Place place) const;
   Gate gate_of(int cluster, Router toward, int channel) const;
   int add_link(std::string name, double bandwidth);
@@ -72,7 +72,8 @@ class Fabric {
   int& link_at(Router router, int direction);
 
   const spec::Target& target_;
-  std::vector<Ledger> banks_;  ///< By place. External memory's is for reads.
+  std::vector<Router> routers_;  ///< By tile.
+  std::vector<Ledger> banks_;    ///< By place. External memory's is for reads.
   Ledger external_writes_;
   Ledger fetches_;
   std::vector<Ledger> external_ports_;  ///< By cluster: inward, then outward.

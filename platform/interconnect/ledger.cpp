@@ -8,7 +8,7 @@ namespace slipway::platform {
 Span Ledger::book(int64_t now, Span arrival, double bytes) {
   constexpr double negligible = 1e-6;
   if (bytes <= negligible) return arrival;
-  forget_before(now / bucket_cycles);
+  if (now / bucket_cycles > oldest_) forget_before(now / bucket_cycles);
   const double capacity = rate_ * bucket_cycles;
   const double arrival_rate = bytes / std::max(arrival.last - arrival.first, negligible);
 
@@ -32,7 +32,8 @@ Span Ledger::book(int64_t now, Span arrival, double bytes) {
       full_end_ = bucket + 1;
     }
     if (passed >= bytes - negligible) {
-      departure.last = std::max({arrival.last, start + taken / rate_, opens + used / rate_});
+      departure.last = std::max(
+          {arrival.last, start + taken * cycles_per_byte_, opens + used * cycles_per_byte_});
       return departure;
     }
   }
@@ -46,7 +47,7 @@ void Ledger::clear() {
 void Ledger::forget_before(int64_t bucket) {
   const int64_t stale_end = std::min(bucket, oldest_ + std::ssize(ring_));
   for (int64_t stale = oldest_; stale < stale_end; ++stale) ring_[stale & (ring_.size() - 1)] = 0;
-  oldest_ = std::max(oldest_, bucket);
+  oldest_ = bucket;
 }
 
 void Ledger::grow_to(int64_t bucket) {

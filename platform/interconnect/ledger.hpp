@@ -14,7 +14,8 @@ class Ledger {
  public:
   static constexpr int64_t bucket_cycles = 32;
 
-  explicit Ledger(double bytes_per_cycle) : rate_(bytes_per_cycle) {}
+  explicit Ledger(double bytes_per_cycle)
+      : rate_(bytes_per_cycle), cycles_per_byte_(1 / bytes_per_cycle) {}
 
   double bytes_per_cycle() const { return rate_; }
 
@@ -33,6 +34,7 @@ class Ledger {
   }
 
   double rate_;
+  double cycles_per_byte_;
   std::vector<double> ring_;  ///< Bytes, for the buckets from `oldest_` on. A power of two long.
   int64_t oldest_ = 0;
   int64_t full_begin_ = 0;  ///< A stretch of full buckets, so that a backlog is passed in one step.

@@ -17,6 +17,9 @@ Mapping::Mapping(size_t size) : data_(nullptr, Unmap{size}) {
                   "virtual memory, or set a smaller external.size",
                   approximate_size(static_cast<double>(size)));
   }
+  // Page faults would otherwise cost a first inference as much as all of its transfers. It is only
+  // advice, so a refusal does not matter.
+  ::madvise(data, size, MADV_HUGEPAGE);
   data_.reset(static_cast<uint8_t*>(data));
 }
 

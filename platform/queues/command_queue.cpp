@@ -62,6 +62,7 @@ void CommandQueue::abandon() {
   if (std::exchange(busy_, false)) --machine_.busy_queues;
   tag_.reset();
   previous_ = no_execution;
+  cycle_ = 0;
   model_->abandon();
   if (rtl_) rtl_->abandon();
   process_.interrupt();
@@ -88,8 +89,10 @@ void CommandQueue::run() {
 }
 
 void CommandQueue::run_stream(Stream stream) {
+  cycle_ = std::max(cycle_, machine_.timeline.now());
   fetcher_.open(stream.address, stream.bytes);
-  while (const std::optional<spec::WordView> item = fetcher_.next(process_)) {
+  while (const std::optional<spec::WordView> item = fetcher_.next(cycle_)) {
+    process_.sleep_until(0);  // The job may have been abandoned while a slow memory waited.
     spec::Sequencer sequencer(*item);
     while (const std::optional<spec::Command> command = sequencer.next()) {
       tag_ = command->tag;
@@ -101,34 +104,24 @@ void CommandQueue::run_stream(Stream stream) {
 
 Execution CommandQueue::await_turn(const spec::Command& command) {
   Scoreboard& scoreboard = machine_.scoreboard;
-  Execution execution{.start = machine_.timeline.now(),
+  const auto semaphores = static_cast<uint32_t>(spec::queue_count(machine_.target));
+  for (const spec::Wait& wait : command.waits) {
+    if (wait.semaphore < semaphores) continue;
+    throw Violation("bad-command", 0, "waits on semaphore {}, but there are {}", wait.semaphore,
+                    semaphores);
+  }
+  Execution execution{.start = cycle_,
                       .queue = static_cast<uint32_t>(number_),
                       .tag = command.tag,
                       .predecessor = previous_,
                       .signals = command.signal};
   if (previous_ != no_execution) {
-    execution.fetch_stall = static_cast<int32_t>(execution.start - scoreboard[previous_].issued);
+    execution.fetch_stall = static_cast<int32_t>(cycle_ - scoreboard[previous_].issued);
   }
-  for (const spec::Wait& wait : command.waits) {
-    if (wait.semaphore >= static_cast<uint32_t>(spec::queue_count(machine_.target))) {
-      throw Violation("bad-command", 0, "waits on semaphore {}, but there are {}", wait.semaphore,
-                      spec::queue_count(machine_.target));
-    }
-    if (wait.value == 0) continue;
-    const spec::Queue owner = spec::queue_at(machine_.target, static_cast<int>(wait.semaphore));
-    const int64_t latency = machine_.fabric.signal_latency(place_of(owner), place_of(work_.queue));
-    if (!scoreboard.signaller(wait)) {
-      scoreboard.await(wait, number_, process_, latency);
-      machine_.on_pause();
-      do process_.sleep();
-      while (!scoreboard.signaller(wait));
-    }
-    const ExecutionId signaller = *scoreboard.signaller(wait);
-    if (const int64_t seen = scoreboard[signaller].end + latency; seen > execution.start) {
-      execution.start = seen;
-      execution.predecessor = signaller;
-      execution.fetch_stall = 0;
-    }
+  if (!scoreboard.await(command.waits, execution, process_)) {
+    machine_.on_pause();
+    do process_.sleep();
+    while (scoreboard.awaited_by(number_));
   }
   process_.sleep_until(execution.start + machine_.jitter.delay());
   execution.start = machine_.timeline.now();
@@ -146,8 +139,8 @@ void CommandQueue::execute(const spec::Command& command) {
   machine_.recorder.count(place_of(work_.queue), command.tag, work_.activity);
   if (!machine_.injections.empty()) stage_injections();
 
-  choose_back_end().execute(work_, process_);
-  machine_.scoreboard[work_.id].issued = machine_.timeline.now();
+  cycle_ = choose_back_end().execute(work_, process_);
+  machine_.scoreboard[work_.id].issued = cycle_;
   previous_ = work_.id;
 }
 

@@ -35,14 +35,14 @@ void Fetcher::open(uint32_t address, uint32_t bytes) {
   arrivals_.clear();
 }
 
-std::optional<spec::WordView> Fetcher::next(Process& process) {
+std::optional<spec::WordView> Fetcher::next(int64_t& cycle) {
   if (next_ == length_) return std::nullopt;
   const int64_t start = next_;
   if ((start - first_) * word_bytes >= machine_.target.queue.buffer) {
     words_.erase(words_.begin(), words_.begin() + (start - first_));
     first_ = start;
   }
-  await(start + 1, process);
+  await(start + 1, cycle);
   const auto length = static_cast<int64_t>(spec::item_words(words_[start - first_]));
   if (length == 0 || length > length_ - start) {
     throw Violation("bad-command", address_ + start * word_bytes,
@@ -50,8 +50,8 @@ std::optional<spec::WordView> Fetcher::next(Process& process) {
                     length_ - start);
   }
   next_ += length;
-  await(next_, process);
-  look_ahead(start);
+  await(next_, cycle);
+  look_ahead(start, cycle);
 
   const spec::WordView item(&words_[start - first_], length);
   if (length * word_bytes > machine_.target.queue.buffer && spec::loop_at(item)) {
@@ -63,17 +63,17 @@ std::optional<spec::WordView> Fetcher::next(Process& process) {
 }
 
 /// Asks for the following item, and for as much again as has been consumed, if they fit.
-void Fetcher::look_ahead(int64_t item_start) {
+void Fetcher::look_ahead(int64_t item_start, int64_t cycle) {
   int64_t wanted = next_ + fetch_words + item_start;
   if (next_ < requested()) {
     wanted = std::max(wanted,
                       next_ + 1 + static_cast<int64_t>(spec::item_words(words_[next_ - first_])));
   }
   const int64_t room = item_start + machine_.target.queue.buffer / word_bytes;
-  request_up_to(std::min(wanted, room / fetch_words * fetch_words));
+  request_up_to(std::min(wanted, room / fetch_words * fetch_words), cycle);
 }
 
-void Fetcher::request_up_to(int64_t end) {
+void Fetcher::request_up_to(int64_t end, int64_t cycle) {
   end = std::min(round_up(end, fetch_words), length_);
   const int64_t begin = requested();
   if (begin >= end) return;
@@ -85,18 +85,17 @@ void Fetcher::request_up_to(int64_t end) {
   const int64_t now = machine_.timeline.now();
   for (int64_t at = begin; at < end; at += fetch_words) {
     const int64_t words = std::min(fetch_words, end - at);
-    const int64_t sent = machine_.fabric.book_fetch(now, words * word_bytes);
+    const int64_t sent = machine_.fabric.book_fetch(now, std::max(now, cycle), words * word_bytes);
     arrivals_.push_back({at + words, sent + latency + machine_.jitter.delay()});
   }
 }
 
-void Fetcher::await(int64_t end, Process& process) {
-  request_up_to(end);
-  int64_t cycle = 0;
-  for (; arrivals_.front().end < end; arrivals_.pop_front()) {
+void Fetcher::await(int64_t end, int64_t& cycle) {
+  request_up_to(end, cycle);
+  for (;; arrivals_.pop_front()) {
     cycle = std::max(cycle, arrivals_.front().cycle);
+    if (arrivals_.front().end >= end) return;
   }
-  process.sleep_until(std::max(cycle, arrivals_.front().cycle));
 }
 
 }  // namespace slipway::platform

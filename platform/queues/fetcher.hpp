@@ -19,8 +19,9 @@ class Fetcher {
   /// Throws a Violation unless the stream is whole words of external memory.
   void open(uint32_t address, uint32_t bytes);
 
-  /// Frees the last item, and waits for the next: a command, or a loop with its body.
-  std::optional<spec::WordView> next(Process& process);
+  /// Frees the last item at `cycle`, and gives the next: a command, or a loop with its body.
+  /// Moves `cycle` on to when that is in the buffer.
+  std::optional<spec::WordView> next(int64_t& cycle);
 
   /// The bytes that were read since the last call.
   int64_t take_fetched_bytes() { return std::exchange(fetched_bytes_, 0); }
@@ -32,9 +33,9 @@ class Fetcher {
   };
 
   int64_t requested() const { return first_ + std::ssize(words_); }
-  void request_up_to(int64_t end);
-  void await(int64_t end, Process& process);
-  void look_ahead(int64_t item_start);
+  void request_up_to(int64_t end, int64_t cycle);
+  void await(int64_t end, int64_t& cycle);
+  void look_ahead(int64_t item_start, int64_t cycle);
 
   Machine& machine_;
   int64_t distance_;  ///< In cycles, to external memory and back.

@@ -4,11 +4,15 @@
 
 namespace slipway::platform {
 
-Scoreboard::Scoreboard(int queues) : lanes_(queues) {}
+Scoreboard::Scoreboard(const spec::Target& target, const Fabric& fabric) : fabric_(fabric) {
+  for (int queue = 0; queue < spec::queue_count(target); ++queue) {
+    lanes_.push_back({.place = place_of(spec::queue_at(target, queue))});
+  }
+}
 
 void Scoreboard::clear() {
   executions_.clear();
-  std::ranges::fill(lanes_, Lane{});
+  for (Lane& lane : lanes_) lane = {.place = lane.place};
   blocked_ = unresolved_ = 0;
 }
 
@@ -24,26 +28,50 @@ void Scoreboard::complete(ExecutionId id, int64_t cycle) {
   execution.end = lane.last_end = std::max(lane.last_end, cycle);
   --unresolved_;
   if (!execution.signals) return;
-  lane.signals.push_back(id);
-  std::erase_if(lane.waiters, [&](const Waiter& waiter) {
-    if (waiter.value > lane.signals.size()) return false;
-    lanes_[waiter.queue].awaited.reset();
+  lane.signals.push_back({execution.end, id});
+  released_.clear();
+  released_.swap(lane.waiters);
+  for (const uint32_t queue : released_) {
+    if (!pass_waits(queue)) continue;
     --blocked_;
-    waiter.process->wake_at(execution.end + waiter.latency);
-    return true;
-  });
+    lanes_[queue].process->wake_at(lanes_[queue].held->start);
+  }
 }
 
-std::optional<ExecutionId> Scoreboard::signaller(const spec::Wait& wait) const {
-  const std::vector<ExecutionId>& signals = lanes_[wait.semaphore].signals;
-  if (wait.value > signals.size()) return std::nullopt;
-  return signals[wait.value - 1];
-}
-
-void Scoreboard::await(const spec::Wait& wait, int queue, Process& process, int64_t latency) {
-  lanes_[wait.semaphore].waiters.push_back({wait.value, queue, &process, latency});
-  lanes_[queue].awaited = wait;
+bool Scoreboard::await(std::span<const spec::Wait> waits, Execution& execution, Process& process) {
+  Lane& lane = lanes_[execution.queue];
+  lane.waits = waits;
+  lane.held = &execution;
+  lane.process = &process;
+  if (pass_waits(execution.queue)) return true;
   ++blocked_;
+  return false;
+}
+
+/// Goes on to the first wait whose signal is not posted, and joins its waiters.
+bool Scoreboard::pass_waits(uint32_t queue) {
+  Lane& lane = lanes_[queue];
+  for (; !lane.waits.empty(); lane.waits = lane.waits.subspan(1)) {
+    const spec::Wait wait = lane.waits.front();
+    Lane& owner = lanes_[wait.semaphore];
+    if (wait.value > owner.signals.size()) {
+      owner.waiters.push_back(queue);
+      return false;
+    }
+    if (wait.value == 0) continue;
+    const Signal signal = owner.signals[wait.value - 1];
+    const int64_t seen = signal.cycle + fabric_.signal_latency(owner.place, lane.place);
+    if (seen <= lane.held->start) continue;
+    lane.held->start = seen;
+    lane.held->predecessor = signal.sender;
+    lane.held->fetch_stall = 0;
+  }
+  return true;
+}
+
+std::optional<spec::Wait> Scoreboard::awaited_by(int queue) const {
+  const std::span<const spec::Wait> waits = lanes_[queue].waits;
+  return waits.empty() ? std::nullopt : std::optional(waits.front());
 }
 
 }  // namespace slipway::platform

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "platform/interconnect/fabric.hpp"
 #include "platform/memory/place.hpp"
 #include "platform/queues/process.hpp"
 #include "platform/spec/command.hpp"
@@ -33,7 +35,7 @@ struct Execution {
 /// is known, and its waiters sleep until then, so completion needs no event of its own.
 class Scoreboard {
  public:
-  explicit Scoreboard(int queues);
+  Scoreboard(const spec::Target& target, const Fabric& fabric);
   void clear();
 
   ExecutionId start(const Execution& execution);
@@ -45,33 +47,39 @@ class Scoreboard {
   const std::vector<Execution>& executions() const { return executions_; }
   int64_t last_end(int queue) const { return lanes_[queue].last_end; }
 
-  /// The execution whose signal ends the wait, once that is posted. `value` is not 0.
-  std::optional<ExecutionId> signaller(const spec::Wait& wait) const;
   uint32_t value(uint32_t semaphore) const { return lanes_[semaphore].signals.size(); }
 
-  /// Wakes `process` `latency` cycles after the signal.
-  void await(const spec::Wait& wait, int queue, Process& process, int64_t latency);
-  const std::optional<spec::Wait>& awaited_by(int queue) const { return lanes_[queue].awaited; }
+  /// Puts `execution` off until its queue has seen the signals of all `waits`. Gives false if some
+  /// are not yet posted: then both must live on, and `process` is woken at the start that results.
+  bool await(std::span<const spec::Wait> waits, Execution& execution, Process& process);
+
+  /// The wait that blocks the queue.
+  std::optional<spec::Wait> awaited_by(int queue) const;
 
   /// The queues that await a signal, and the executions whose end is not yet known.
   int blocked() const { return blocked_; }
   int unresolved() const { return unresolved_; }
 
  private:
-  struct Waiter {
-    uint32_t value;
-    int queue;
-    Process* process;
-    int64_t latency;
+  struct Signal {
+    int64_t cycle;
+    ExecutionId sender;
   };
   /// A queue and its semaphore.
   struct Lane {
-    std::vector<ExecutionId> signals;
-    std::vector<Waiter> waiters;
-    std::optional<spec::Wait> awaited;
+    Place place;
+    std::vector<Signal> signals;
+    std::vector<uint32_t> waiters;      ///< The queues that this semaphore blocks.
+    std::span<const spec::Wait> waits;  ///< What the queue has yet to see, for `held`.
+    Execution* held = nullptr;
+    Process* process = nullptr;
     int64_t last_end = 0;
   };
 
+  bool pass_waits(uint32_t queue);
+
+  const Fabric& fabric_;
+  std::vector<uint32_t> released_;
   std::vector<Execution> executions_;
   std::vector<Lane> lanes_;
   int blocked_ = 0;

@@ -222,6 +222,7 @@ Command decode(WordView words) {
   require_valid(item_words(first) == words.size(), "its length is wrong");
   Command command;
   command.tag = in.word();
+  if (fields::entries.get(first) > 0) command.waits.reserve(32);  // An entry may stand for many.
   for (uint32_t run = 0; run < fields::entries.get(first); ++run) {
     namespace f = fields::wait;
     const uint32_t which = in.word();

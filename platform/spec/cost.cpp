@@ -134,8 +134,11 @@ int64_t dma_cycles(const Target& target, int64_t bytes, int64_t runs, double ban
 }
 
 DmaCost cost_of(const Target& target, const DmaCommand& command, double bandwidth) {
-  const DmaRuns source = source_runs(command);
-  const DmaRuns destination = destination_runs(command);
+  return cost_of(target, source_runs(command), destination_runs(command), bandwidth);
+}
+
+DmaCost cost_of(const Target& target, const DmaRuns& source, const DmaRuns& destination,
+                double bandwidth) {
   const int64_t beat = beat_bytes(bandwidth);
   const int64_t beats = std::max(source.words(beat), destination.words(beat));
   return {.cycles = dma_cycles(target, beats * beat, beats, bandwidth),

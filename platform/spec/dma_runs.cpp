@@ -3,8 +3,6 @@
 #include <bit>
 #include <cmath>
 
-#include "support/arithmetic.hpp"
-
 namespace slipway::spec {
 namespace {
 
@@ -40,11 +38,13 @@ int64_t DmaRuns::count() const {
 int64_t DmaRuns::words(int64_t word_bytes) const {
   int64_t steps = word_bytes;
   for (int axis = 0; axis < rank; ++axis) steps |= outer[axis].stride;
-  const int64_t grain = steps & -steps;  // Runs start this far apart within a word.
-  const int64_t alignments = word_bytes / grain;
-  const int64_t over_all_alignments =
-      ceil_div(offset % grain + run.total(), grain) + alignments - 1;
-  return ceil_div(count() * over_all_alignments, alignments);
+  // Runs start a grain apart within a word. All three are powers of two.
+  const int64_t grain = steps & -steps;
+  const int grain_bits = std::countr_zero(static_cast<uint64_t>(grain));
+  const int64_t alignments = word_bytes >> grain_bits;
+  const int64_t grains = ((offset & (grain - 1)) + run.total() + grain - 1) >> grain_bits;
+  return (count() * (grains + alignments - 1) + alignments - 1) >>
+         std::countr_zero(static_cast<uint64_t>(alignments));
 }
 
 DmaRuns source_runs(const DmaCommand& command) { return runs_of_side(command, true); }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "platform/spec/command.hpp"
+#include "platform/spec/cost.hpp"
 
 namespace slipway::spec {
 
@@ -34,6 +35,10 @@ struct DmaRuns {
 
 DmaRuns source_runs(const DmaCommand& command);
 DmaRuns destination_runs(const DmaCommand& command);
+
+/// As cost_of a command, for one whose runs are at hand.
+DmaCost cost_of(const Target& target, const DmaRuns& source, const DmaRuns& destination,
+                double bandwidth);
 
 /// The width of a channel's data bus.
 int64_t beat_bytes(double channel_bandwidth);
