@@ -10,6 +10,7 @@ project(slipway VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SLIPWAY_TESTS "Build the tests" ON)
 option(SLIPWAY_WERROR "Treat warnings as errors" ON)
+set(SLIPWAY_HOST_SANITIZERS "" CACHE STRING "For host/ and its tests: thread, or address,undefined")
 
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
@@ -20,6 +21,8 @@ foreach(folder support platform rtl models compiler host reports sweeps cli)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/install.cmake)
 
 if(SLIPWAY_TESTS)
   enable_testing()

@@ -31,3 +31,16 @@ function(slipway_test name)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 600 LABELS ${name})
 endfunction()
+
+# slipway_shared_library(NAME FILE_NAME EXPORTS SOURCES...)
+# Defines slipway_NAME, the installed library libFILE_NAME.so. It exports only the symbols that the
+# linker script EXPORTS lists.
+function(slipway_shared_library name file_name exports)
+  cmake_path(ABSOLUTE_PATH exports)
+  add_library(slipway_${name} SHARED ${ARGN})
+  add_library(slipway::${name} ALIAS slipway_${name})
+  target_link_options(slipway_${name} PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(slipway_${name} PROPERTIES OUTPUT_NAME ${file_name} SOVERSION 0
+                                                   LINK_DEPENDS ${exports})
+  install(TARGETS slipway_${name} DESTINATION lib)
+endfunction()

@@ -38,7 +38,8 @@ void boot(Connection& device, const spec::BootImage& firmware) {
   if (status.state != SLIPWAY_FIRMWARE_READY) {
     throw Failure("firmware-hang",
                   "expected the firmware to be ready within {} cycles, saw state {} and pc {:#x}",
-                  with_commas(boot_cycles), status.state, device.read_register(SLIPWAY_REG_CORE_PC));
+                  with_commas(boot_cycles), status.state,
+                  device.read_register(SLIPWAY_REG_CORE_PC));
   }
   if (!interrupted) {
     throw Failure("lost-interrupt", "the firmware is ready, but no interrupt said so");

@@ -28,14 +28,16 @@ Failure explain_queue_fault(Connection& device, const JobRequest& request, uint3
   std::string kind;
   std::string message;
   if (device.can(spec::protocol::capability::fault_text)) {
-    spec::protocol::unpack(device.read_report(spec::protocol::capability::fault_text), kind, message);
+    spec::protocol::unpack(device.read_report(spec::protocol::capability::fault_text), kind,
+                           message);
   }
   if (kind.empty()) {
     const uint32_t queue = device.read_register(SLIPWAY_REG_FAULT_QUEUE);
     const bool exists = queue < static_cast<uint32_t>(spec::queue_count(device.target()));
     kind = spec::error_kind(error);
-    message = fmt::format("{} stopped with error {}",
-                          exists ? spec::queue_name(device.target(), static_cast<int>(queue)) : "the device", error);
+    message = fmt::format(
+        "{} stopped with error {}",
+        exists ? spec::queue_name(device.target(), static_cast<int>(queue)) : "the device", error);
   }
   const uint32_t tag = device.read_register(SLIPWAY_REG_FAULT_TAG);
   const std::string place = request.describe_tag ? request.describe_tag(tag) : "";
@@ -72,7 +74,8 @@ Failure explain_error(Connection& device, const JobRequest& request, uint32_t er
                    copy.destination);
   }
   if (error == SLIPWAY_ERROR_WATCHDOG) {
-    return Failure(kind, "the watchdog fired: an engine hangs, and no command has started for {} cycles",
+    return Failure(kind,
+                   "the watchdog fired: an engine hangs, and no command has started for {} cycles",
                    with_commas(request.descriptor.work.compute.watchdog_cycles));
   }
   if (device.read_register(SLIPWAY_REG_FAULT_CODE) == SLIPWAY_ERROR_NONE) {

@@ -104,7 +104,7 @@ JobHandle Driver::submit(JobRequest request, std::span<const JobHandle> after) {
   const uint64_t power_cycles = power_cycles_;
   while (rings_.is_full(request.ring)) wait();
   for (const JobHandle& earlier : after) {
-    if (earlier && earlier->failure) return earlier;
+    if (earlier && earlier->failure) throw Failure(*earlier->failure);
   }
   start_firmware();
   if (power_cycles_ != power_cycles) {
@@ -173,7 +173,8 @@ void Driver::check_silent_device() {
   if (is_computing && stalled_cycles < 3 * uint64_t{watchdog_cycles}) return;
   if (device.wait_for_interrupt(interrupt_grace_cycles)) return;
   if (device.read_register(SLIPWAY_REG_PROGRESS) != progress) return;
-  throw Failure("firmware-hang", "the firmware has completed nothing for {} cycles, and is at pc {:#x}",
+  throw Failure("firmware-hang",
+                "the firmware has completed nothing for {} cycles, and is at pc {:#x}",
                 with_commas(static_cast<int64_t>(device.cycle() - progress_cycle_)),
                 device.read_register(SLIPWAY_REG_CORE_PC));
 }

@@ -48,8 +48,8 @@ class Driver {
   uint32_t map(uint64_t bytes);
   void unmap(uint32_t address);
 
-  /// Waits only if the ring is full. The job starts after those of `after`, and fails if one of
-  /// them does. Null handles are skipped.
+  /// Waits only if the ring is full. The job starts after those of `after`. Throws the failure of
+  /// one that has failed already.
   JobHandle submit(JobRequest request, std::span<const JobHandle> after = {});
 
   /// Lets simulated time pass until the next interrupt, or for a while. Jobs may end.

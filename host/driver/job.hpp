@@ -35,6 +35,7 @@ struct Job {
   std::optional<Failure> failure;
   uint64_t start_cycle = 0;
   uint64_t end_cycle = 0;
+  mutable bool is_reported = false;  ///< The application has been told of its failure.
 };
 using JobHandle = std::shared_ptr<const Job>;
 

@@ -19,7 +19,9 @@ constexpr uint32_t probe_result_offset = probe_elements * sizeof(float);
 constexpr spec::Address probe_input{spec::base::first_tensor, 0};
 constexpr spec::Address probe_output{spec::base::first_tensor + 1, 0};
 
-int probe_value(uint32_t index, int queue) { return static_cast<int>(index * index / 3 + queue) % 4; }
+int probe_value(uint32_t index, int queue) {
+  return static_cast<int>(index * index / 3 + queue) % 4;
+}
 
 void append_element(Bytes& bytes, ElementType type, int value) {
   constexpr std::array<uint16_t, 4> halves = {0, 0x3C00, 0x4000, 0x4200};
@@ -68,11 +70,13 @@ spec::VectorCommand doubling() {
 }
 
 int probe_result(QueueKind kind, uint32_t index, int queue) {
-  if (kind != QueueKind::matrix) return probe_value(index, queue) * (kind == QueueKind::vector ? 2 : 1);
+  if (kind != QueueKind::matrix)
+    return probe_value(index, queue) * (kind == QueueKind::vector ? 2 : 1);
   const uint32_t column = index % probe_side;
   int sum = 0;
   for (uint32_t term = 0; term < probe_side; ++term) {
-    sum += probe_value(index - column + term, queue) * probe_value(term * probe_side + column, queue);
+    sum +=
+        probe_value(index - column + term, queue) * probe_value(term * probe_side + column, queue);
   }
   return sum;
 }
@@ -97,7 +101,8 @@ class CommandChain {
 Probe probe_for(const spec::Target& target, int queue) {
   const spec::Queue tested = spec::queue_at(target, queue);
   const bool is_matrix = tested.kind == QueueKind::matrix;
-  const ElementType operand = is_matrix ? matrix_operand_type(target.matrix.step_cycles) : ElementType::int8;
+  const ElementType operand =
+      is_matrix ? matrix_operand_type(target.matrix.step_cycles) : ElementType::int8;
   const ElementType sum = is_float(operand) ? ElementType::float32 : ElementType::int32;
   const ElementType result = is_matrix ? sum : operand;
   Probe probe;
@@ -109,17 +114,18 @@ Probe probe_for(const spec::Target& target, int queue) {
   const auto channel = [&](QueueKind kind) {
     return kind == tested.kind ? queue : spec::queue_number(target, {kind, tested.owner});
   };
-  const spec::Address near = tested.in_tile()
-                                 ? spec::Address{spec::base::local, 0}
-                                 : spec::Address{spec::base::bus, spec::l2_address(target, tested.owner)};
+  const spec::Address near =
+      tested.in_tile() ? spec::Address{spec::base::local, 0}
+                       : spec::Address{spec::base::bus, spec::l2_address(target, tested.owner)};
   const bool computes = is_matrix || tested.kind == QueueKind::vector;
   CommandChain chain;
   chain.add(channel(tested.in_tile() ? QueueKind::dma_in : QueueKind::external_in),
             flat_copy(probe_input, near, probe.input.size()));
   if (is_matrix) chain.add(queue, squaring(operand, result));
   if (tested.kind == QueueKind::vector) chain.add(queue, doubling());
-  chain.add(channel(tested.in_tile() ? QueueKind::dma_out : QueueKind::external_out),
-            flat_copy(near + (computes ? probe_result_offset : 0), probe_output, probe.expected.size()));
+  chain.add(
+      channel(tested.in_tile() ? QueueKind::dma_out : QueueKind::external_out),
+      flat_copy(near + (computes ? probe_result_offset : 0), probe_output, probe.expected.size()));
 
   probe.recipe = {.model_name = "probe",
                   .target_yaml = target.yaml,

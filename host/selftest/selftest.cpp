@@ -20,12 +20,14 @@ constexpr uint32_t pattern_bytes = 9001;
 constexpr uint64_t brief_wait_cycles = 10'000;
 
 void expect_equal(std::string_view what, uint32_t expected, uint32_t seen) {
-  if (expected != seen) throw Failure("selftest", "{}: expected {:#x}, saw {:#x}", what, expected, seen);
+  if (expected != seen)
+    throw Failure("selftest", "{}: expected {:#x}, saw {:#x}", what, expected, seen);
 }
 
 void expect_bytes(std::string_view what, ByteView expected, ByteView seen) {
   const size_t index = std::ranges::mismatch(expected, seen).in1 - expected.begin();
-  if (index < expected.size()) expect_equal(fmt::format("{}, byte {}", what, index), expected[index], seen[index]);
+  if (index < expected.size())
+    expect_equal(fmt::format("{}, byte {}", what, index), expected[index], seen[index]);
 }
 
 /// Differs from one address to another, so that memories that alias are found out.
@@ -44,7 +46,9 @@ void expect_memory(Connection& device, std::string_view what, uint32_t address, 
   expect_bytes(fmt::format("{} at {:#x}", what, address), expected, seen);
 }
 
-void reset_device(Connection& device) { device.write_register(SLIPWAY_REG_RESET, SLIPWAY_REG_RESET_NOW); }
+void reset_device(Connection& device) {
+  device.write_register(SLIPWAY_REG_RESET, SLIPWAY_REG_RESET_NOW);
+}
 
 /// Opening the device has checked IDENTITY and VERSION.
 std::string check_identity(Device& device) {
@@ -52,7 +56,8 @@ std::string check_identity(Device& device) {
   const spec::Target& target = device.target();
   expect_equal("TILES", target.tiles(), connection.read_register(SLIPWAY_REG_TILES));
   expect_equal("QUEUES", spec::queue_count(target), connection.read_register(SLIPWAY_REG_QUEUES));
-  return fmt::format("{}: {} tiles, {} queues", target.name, target.tiles(), spec::queue_count(target));
+  return fmt::format("{}: {} tiles, {} queues", target.name, target.tiles(),
+                     spec::queue_count(target));
 }
 
 std::string check_reset_values(Device& device) {
@@ -98,14 +103,17 @@ std::string check_memories(Device& device) {
   };
   const spec::Target& target = device.target();
   const uint32_t window = device.driver().map(pattern_bytes);
-  std::vector<Memory> memories = {{"control memory", SLIPWAY_CONTROL_MEMORY, SLIPWAY_CONTROL_MEMORY_BYTES},
-                                  {"external memory", spec::external_base, target.external.size},
-                                  {"the host window", window, pattern_bytes}};
+  std::vector<Memory> memories = {
+      {"control memory", SLIPWAY_CONTROL_MEMORY, SLIPWAY_CONTROL_MEMORY_BYTES},
+      {"external memory", spec::external_base, target.external.size},
+      {"the host window", window, pattern_bytes}};
   for (int cluster = 0; cluster < target.clusters && target.l2.size > 0; ++cluster) {
-    memories.push_back({fmt::format("cluster{} L2", cluster), spec::l2_address(target, cluster), target.l2.size});
+    memories.push_back(
+        {fmt::format("cluster{} L2", cluster), spec::l2_address(target, cluster), target.l2.size});
   }
   for (int tile = 0; tile < target.tiles(); ++tile) {
-    memories.push_back({spec::tile_name(target, tile), spec::local_address(target, tile), target.local.size});
+    memories.push_back(
+        {spec::tile_name(target, tile), spec::local_address(target, tile), target.local.size});
   }
 
   // Both ends of each, and each power of two between, for the address lines.
@@ -180,7 +188,8 @@ std::string check_engines(Device& device) {
       const RunResult result = device.run(loaded, inputs, {.counters = false});
       expect_bytes("the output", probe.expected, result.outputs.front());
     } catch (const Failure& failure) {
-      throw Failure(failure.kind(), "testing {}: {}", spec::queue_name(target, queue), failure.what());
+      throw Failure(failure.kind(), "testing {}: {}", spec::queue_name(target, queue),
+                    failure.what());
     }
     ++count;
   }

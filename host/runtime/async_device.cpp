@@ -1,0 +1,162 @@
+#include "host/runtime/async_device.hpp"
+
+#include <algorithm>
+
+#include "platform/spec/recipe_file.hpp"
+
+namespace slipway::host {
+namespace {
+
+/// A part of external memory that a launch uses.
+struct Operand {
+  std::string name;
+  uint64_t address;
+  uint64_t bytes;
+  bool is_written;
+
+  bool overlaps(const Operand& other) const {
+    return std::max(address, other.address) <
+           std::min(address + bytes, other.address + other.bytes);
+  }
+};
+
+/// The inputs, the outputs, then the workspace.
+std::vector<Operand> operands_of(const spec::Recipe& recipe, std::span<const uint64_t> tensors,
+                                 uint64_t workspace) {
+  std::vector<Operand> operands;
+  for (const auto* list : {&recipe.inputs, &recipe.outputs}) {
+    for (const spec::Recipe::Tensor& tensor : *list) {
+      operands.push_back({fmt::format("tensor \"{}\"", tensor.name), tensors[operands.size()],
+                          static_cast<uint64_t>(spec::byte_count(tensor)),
+                          list == &recipe.outputs});
+    }
+  }
+  operands.push_back(
+      {"the workspace", workspace, static_cast<uint64_t>(recipe.workspace_bytes), true});
+  return operands;
+}
+
+void check_overlaps(std::span<const Operand> operands) {
+  for (const Operand& later : operands) {
+    const bool is_workspace = &later == &operands.back();
+    for (const Operand& earlier : operands.first(&later - operands.data())) {
+      if ((earlier.is_written || is_workspace) && earlier.overlaps(later)) {
+        throw Refusal("bad-address", "{} overlaps {}", earlier.name, later.name);
+      }
+    }
+  }
+}
+
+JobRequest copy_request(int ring, uint64_t source, uint64_t destination, uint64_t bytes,
+                        std::vector<std::shared_ptr<const void>> resources) {
+  JobRequest request{.ring = ring, .resources = std::move(resources)};
+  request.descriptor.work.copy = {static_cast<uint32_t>(source), static_cast<uint32_t>(destination),
+                                  static_cast<uint32_t>(bytes)};
+  return request;
+}
+
+}  // namespace
+
+JobHandle AsyncDevice::enqueue(Timeline& stream, const std::function<JobRequest()>& prepare) {
+  stream.drop_finished_jobs();
+  all_work_.drop_finished_jobs();
+  JobHandle job;
+  try {
+    if (const std::optional<Failure> earlier = stream.failure()) throw Failure(*earlier);
+    job = driver_.submit(prepare(), stream.jobs());
+    stream.add(job);
+  } catch (const Failure& failure) {
+    stream.add_failure(failure);
+  }
+  all_work_.add(stream.jobs().back());
+  return job;
+}
+
+void AsyncDevice::wait_on(Timeline& stream, const Timeline& event) {
+  stream.drop_finished_jobs();
+  stream.join(event);
+  // The event's failure may have been reported already, and must still stop this stream.
+  if (const std::optional<Failure> failure = event.failure()) {
+    stream.add_failure(*failure);
+    all_work_.add(stream.jobs().back());
+  }
+}
+
+Timeline AsyncDevice::all_work() {
+  all_work_.drop_finished_jobs();
+  return all_work_;
+}
+
+void AsyncDevice::copy_to_device(Timeline& stream, ByteView source, uint64_t destination) {
+  const uint32_t window = host_memory_.window_address(source);
+  const auto block = device_memory_.find(destination, source.size(), "the destination");
+  const JobHandle job = enqueue(stream, [&] {
+    host_memory_.mirror_to_device(source);
+    return copy_request(SLIPWAY_RING_COPY_IN, window, destination, source.size(), {block});
+  });
+  if (job) host_memory_.note_copy(source, false, job);
+}
+
+void AsyncDevice::copy_to_host(Timeline& stream, uint64_t source, std::span<uint8_t> destination) {
+  const uint32_t window = host_memory_.window_address(destination);
+  const auto block = device_memory_.find(source, destination.size(), "the source");
+  const JobHandle job = enqueue(stream, [&] {
+    JobRequest request =
+        copy_request(SLIPWAY_RING_COPY_OUT, source, window, destination.size(), {block});
+    request.finish = [=](Connection& device) { device.read_memory(window, destination); };
+    return request;
+  });
+  if (job) host_memory_.note_copy(destination, true, job);
+}
+
+void AsyncDevice::copy_on_device(Timeline& stream, uint64_t source, uint64_t destination,
+                                 uint64_t bytes) {
+  const auto from = device_memory_.find(source, bytes, "the source");
+  const auto to = device_memory_.find(destination, bytes, "the destination");
+  if (source == destination) return;
+  check_overlaps(std::array{Operand{"the source", source, bytes, false},
+                            Operand{"the destination", destination, bytes, true}});
+  enqueue(stream, [&] {
+    return copy_request(SLIPWAY_RING_COPY_IN, source, destination, bytes, {from, to});
+  });
+}
+
+void AsyncDevice::launch(Timeline& stream, const std::shared_ptr<const spec::Recipe>& recipe,
+                         std::span<const uint64_t> tensors, uint64_t workspace) {
+  if (!recipes_.contains(recipe.get())) {
+    recipes_.emplace(recipe.get(), std::make_shared<ResidentRecipe>(driver_, recipe));
+  }
+  ResidentRecipe& resident = *recipes_.at(recipe.get());
+  const std::vector<Operand> operands = operands_of(*recipe, tensors, workspace);
+  std::vector<std::shared_ptr<const void>> blocks;
+  for (const Operand& operand : operands) {
+    if (operand.bytes > 0)
+      blocks.push_back(device_memory_.find(operand.address, operand.bytes, operand.name));
+  }
+  check_overlaps(operands);
+
+  // The compiler takes inputs to stay as they are, so one that an output overlaps is copied first.
+  std::vector<uint32_t> addresses(tensors.begin(), tensors.end());
+  for (size_t index = 0; index < recipe->inputs.size(); ++index) {
+    const Operand& input = operands[index];
+    const auto overwrites = [&](const Operand& other) {
+      return other.is_written && other.overlaps(input);
+    };
+    if (std::ranges::none_of(operands, overwrites)) continue;
+    const auto copy = std::make_shared<Heap::Block>(driver_.allocate(input.bytes));
+    blocks.push_back(copy);
+    addresses[index] = copy->address();
+    enqueue(stream, [&] {
+      return copy_request(SLIPWAY_RING_COPY_IN, input.address, copy->address(), input.bytes,
+                          blocks);
+    });
+  }
+  enqueue(stream, [&] {
+    const uint32_t scratch = recipe->workspace_bytes > 0 ? workspace : spec::external_base;
+    JobRequest request = resident.prepare_job(driver_, resident.ranges(scratch, addresses));
+    request.resources.insert(request.resources.end(), blocks.begin(), blocks.end());
+    return request;
+  });
+}
+
+}  // namespace slipway::host

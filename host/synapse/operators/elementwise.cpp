@@ -1,0 +1,135 @@
+#include <perf_lib_layer_params.h>
+
+#include "host/synapse/operators/operators.hpp"
+
+namespace slipway::host::synapse {
+namespace {
+
+/// `compute` gets the input and returns the output.
+template <class Compute>
+Operator of_one(std::string_view name, Compute compute) {
+  return {
+      .name = name,
+      .build =
+          [compute](const NodeBuilder& node) { return std::vector{compute(node, node.input(0))}; },
+      .layouts = Operator::Layouts::all_alike};
+}
+
+Operator unary(std::string_view name, Op op) {
+  return of_one(name, [op](const NodeBuilder& node, ValueId x) { return node.graph.add(op, {x}); });
+}
+
+/// Computes in float32, so that a half type is rounded only once.
+Operator composite(std::string_view name, ValueId (*compute)(GraphBuilder&, ValueId)) {
+  return of_one(name, [compute](const NodeBuilder& node, ValueId x) {
+    return compute(node.graph, node.graph.cast(x, ElementType::float32));
+  });
+}
+
+Operator binary(std::string_view name, Op op) {
+  const auto build = [op](const NodeBuilder& node) {
+    const ElementType left = node.graph.type(node.input(0));
+    const ElementType right = node.graph.type(node.input(1));
+    const ElementType wide =
+        is_float(left) || is_float(right) ? ElementType::float32 : ElementType::int64;
+    const ElementType type = left == right ? left : wide;
+    return std::vector{node.graph.add(op, {node.input(0, type), node.input(1, type)})};
+  };
+  return {.name = name, .build = build, .max_inputs = 2, .layouts = Operator::Layouts::all_alike};
+}
+
+ValueId build_relu(const NodeBuilder& node, ValueId x) {
+  GraphBuilder& graph = node.graph;
+  const float threshold = node.params<ns_ReluKernel::Params>().threshold.f;
+  const float replacement = node.has<ns_ReluKernel::ParamsV2>()
+                                ? node.params<ns_ReluKernel::ParamsV2>().replacementValue.f
+                                : 0;
+  if (threshold == 0 && replacement == 0) return graph.add(Op::relu, {x});
+  const ValueId is_low = graph.add(Op::less_equal, {graph.cast(x, ElementType::float32),
+                                                    graph.scalar(ElementType::float32, threshold)});
+  return graph.add(Op::where, {is_low, graph.scalar(graph.type(x), replacement), x});
+}
+
+/// The output's conversion rounds to nearest even between floats, and toward zero to an integer.
+ValueId build_cast(const NodeBuilder& node, ValueId x) {
+  const CastF32RoundMode_t mode = node.params<ns_CastKernel::Params>().round_mode;
+  const ElementType from = node.graph.type(x);
+  const ElementType to = *node.output().type;
+  const bool is_nearest = mode == CAST_ROUND_HALF_NE || mode == CAST_ROUND_DEFAULT;
+  if (is_float(from) && !is_float(to)) {
+    if (is_nearest) return node.graph.add(Op::round, {x});
+    if (mode == CAST_ROUND_DOWN) return node.graph.add(Op::floor, {x});
+    if (mode == CAST_ROUND_UP) return node.graph.add(Op::ceil, {x});
+    if (mode == CAST_ROUND_ZERO) return x;
+  } else if (is_nearest || !is_float(to) || size_of(to) > size_of(from)) {
+    return x;
+  }
+  throw BadCall(synUnsupported, "round_mode {} is not supported from {} to {}",
+                static_cast<int>(mode), name_of(from), name_of(to));
+}
+
+ValueId build_sign(GraphBuilder& graph, ValueId x) {
+  const ValueId zero = graph.scalar(ElementType::float32, 0);
+  const auto is_less = [&](ValueId left, ValueId right) {
+    return graph.cast(graph.add(Op::less, {left, right}), ElementType::float32);
+  };
+  return graph.add(Op::sub, {is_less(zero, x), is_less(x, zero)});
+}
+
+ValueId build_softsign(GraphBuilder& graph, ValueId x) {
+  const ValueId one = graph.scalar(ElementType::float32, 1);
+  return graph.add(Op::div, {x, graph.add(Op::add, {one, graph.add(Op::abs, {x})})});
+}
+
+ValueId build_tan(GraphBuilder& graph, ValueId x) {
+  return graph.add(Op::div, {graph.add(Op::sin, {x}), graph.add(Op::cos, {x})});
+}
+
+ValueId build_rsqrt(GraphBuilder& graph, ValueId x) {
+  return graph.add(Op::reciprocal, {graph.add(Op::sqrt, {x})});
+}
+
+ValueId build_silu(GraphBuilder& graph, ValueId x) {
+  return graph.add(Op::mul, {x, graph.add(Op::sigmoid, {x})});
+}
+
+ValueId build_identity(const NodeBuilder& /*node*/, ValueId x) { return x; }
+
+}  // namespace
+
+std::vector<Operator> elementwise_operators() {
+  return {
+      binary("add", Op::add),
+      binary("sub", Op::sub),
+      binary("mult", Op::mul),
+      binary("div", Op::div),
+      binary("max", Op::max),
+      binary("min", Op::min),
+      binary("pow", Op::pow),
+      unary("exp", Op::exp),
+      unary("log", Op::log),
+      unary("sqrt", Op::sqrt),
+      unary("abs", Op::abs),
+      unary("neg", Op::neg),
+      unary("tanh", Op::tanh),
+      unary("sigmoid", Op::sigmoid),
+      unary("gelu", Op::gelu),
+      unary("erf", Op::erf),
+      unary("sin", Op::sin),
+      unary("cos", Op::cos),
+      unary("floor", Op::floor),
+      unary("ceil", Op::ceil),
+      unary("reciprocal", Op::reciprocal),
+      composite("sign", build_sign),
+      composite("softsign", build_softsign),
+      composite("tan", build_tan),
+      composite("rsqrt", build_rsqrt),
+      composite("silu", build_silu),
+      of_one("relu", build_relu),
+      of_one("cast", build_cast),
+      of_one("identity", build_identity),
+      of_one("memcpy", build_identity),
+  };
+}
+
+}  // namespace slipway::host::synapse
