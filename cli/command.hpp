@@ -46,5 +46,7 @@ Command sweep_task_command();
 Command report_command();
 Command targets_command();
 Command models_command();
+Command serve_command();
+Command selftest_command();
 
 }  // namespace slipway::cli

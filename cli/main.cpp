@@ -13,8 +13,9 @@ namespace slipway::cli {
 namespace {
 
 std::vector<Command> all_commands() {
-  return {run_command(),    compile_command(), sweep_command(), sweep_task_command(),
-          report_command(), targets_command(), models_command()};
+  return {run_command(),        compile_command(), sweep_command(),
+          sweep_task_command(), report_command(),  targets_command(),
+          models_command(),     serve_command(),   selftest_command()};
 }
 
 void apply_value(const Option& option, const std::string& value) {

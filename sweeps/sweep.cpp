@@ -115,10 +115,13 @@ std::vector<CaseJob> jobs_to_run(const std::vector<CaseJob>& jobs, const SweepFi
   return pending;
 }
 
-void execute(const std::vector<CaseJob>& pending, const SweepOptions& options, CaseStore& store,
-             const CaseListener& listener, reports::Progress& progress) {
+void execute(const std::vector<CaseJob>& pending, const SweepOptions& options,
+             const SweepFile& file, CaseStore& store, const CaseListener& listener,
+             reports::Progress& progress) {
   for (const CaseJob& job : pending) store.forget(job);
-  if (options.on_slurm) {
+  if (!file.devices.empty()) {
+    run_on_devices(pending, file.devices, options.at_once, store, listener, progress);
+  } else if (options.on_slurm) {
     SlurmOptions slurm = options.slurm;
     slurm.at_once = options.at_once;
     run_on_slurm(pending, slurm, store, listener, progress);
@@ -134,6 +137,9 @@ void execute(const std::vector<CaseJob>& pending, const SweepOptions& options, C
 SweepOutcome run_sweep(const SweepOptions& options, reports::Progress& progress) {
   const SweepFile file = read_sweep_file(options.file);
   for (const std::string& warning : file.warnings) progress.say("warning: " + warning);
+  if (options.on_slurm && !file.devices.empty()) {
+    throw Refusal("bad-option", "--executor slurm cannot run a sweep that has \"devices\"");
+  }
   const std::vector<int64_t> selected = selected_cases(file.matrix, options.only);
   std::vector<CaseJob> jobs;
   for (size_t turn = options.shard - 1; turn < selected.size(); turn += options.shards) {
@@ -160,7 +166,7 @@ SweepOutcome run_sweep(const SweepOptions& options, reports::Progress& progress)
   reports::SweepResults results{reports::current_origin(file.folder), {{}}, options.shards > 1};
   Tally tally(std::ssize(jobs), std::ssize(jobs) - std::ssize(pending), progress);
   execute(
-      pending, options, store,
+      pending, options, file, store,
       [&](const CaseJob& job, reports::Case each) {
         tally.add(placed(std::move(each), file, job));
       },

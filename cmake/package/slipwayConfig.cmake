@@ -2,6 +2,7 @@
 #   slipway::runtime    <slipway/runtime.hpp> and <synapse_api.h>
 #   slipway::transport  <slipway/transport.h>, <slipway/registers.h> and <slipway/abi.h>
 #   slipway::systemc    <slipway/npu.hpp>, where pkg-config finds SystemC
+#   slipway_add_rtl_plugin(), which builds an RTL block as a plug-in
 #   slipway_FIRMWARE_DIR, the folder with the firmware's sources and linker script
 
 get_filename_component(slipway_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
@@ -24,6 +25,8 @@ _slipway_import(transport slipway_transport)
 _slipway_import(runtime slipway)
 target_include_directories(slipway::runtime INTERFACE "${slipway_INCLUDE_DIR}/slipway/synapse")
 target_compile_features(slipway::runtime INTERFACE cxx_std_17)
+
+include("${slipway_PREFIX}/share/slipway/rtl/plugin/rtl_plugin.cmake" OPTIONAL)
 
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)

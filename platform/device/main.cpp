@@ -62,18 +62,22 @@ DeviceSettings settings_from(const Arguments& arguments) {
   DeviceSettings settings;
   const std::vector<std::string>& targets = arguments.at("--target");
   const std::vector<std::string>& changes = arguments.at("--set");
-  if (!targets.empty() || !changes.empty() || !arguments.at("--listen").empty()) {
+  if (!targets.empty() && targets.back() == "any") {
+    if (!changes.empty()) throw Refusal("bad-option", "--set needs a --target other than any");
+  } else if (!targets.empty() || !changes.empty() || !arguments.at("--listen").empty()) {
     settings.target = spec::load_target(
         targets.empty() ? std::string(spec::default_target) : targets.back(), changes);
   }
   for (const std::string& text : arguments.at("--inject")) {
     settings.faults.push_back(spec::parse_fault(text));
   }
-  for (const std::string& address : arguments.at("--gdb")) settings.gdb_address = address;
   settings.rtl = rtl_options_from(arguments);
   // A server refuses bad RTL now, and not to its first client.
   if (settings.target && !arguments.at("--listen").empty())
     load_rtl(*settings.target, settings.rtl);
+  for (const std::string& place : arguments.at("--gdb")) {
+    settings.gdb_address = place.find(':') == std::string::npos ? "tcp:" + place : place;
+  }
   return settings;
 }
 

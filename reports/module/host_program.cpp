@@ -145,9 +145,9 @@ std::string job_yaml(const Graph& graph, const spec::Recipe& recipe, std::string
       "# Tensor files hold bare little-endian elements, with the last dimension changing fastest.\n"
       "# A quantised element q stands for (q - zero_point) * scale.\n"
       "format: 1\nmodel: {}\nmodel_sha256: \"{}\"\nrecipe: build/model.recipe\n"
-      "recipe_sha256: \"{}\"\ninputs:{}\noutputs:{}\ntarget:\n  {}\n",
+      "recipe_sha256: \"{}\"\nworkspace_bytes: {}\ninputs:{}\noutputs:{}\ntarget:\n  {}\n",
       yaml_quoted(printable(recipe.model_name)), model_sha256, recipe_sha256,
-      yaml_tensors(graph, graph.inputs, recipe.inputs, stems),
+      recipe.workspace_bytes, yaml_tensors(graph, graph.inputs, recipe.inputs, stems),
       yaml_tensors(graph, graph.outputs, recipe.outputs,
                    std::span(stems).subspan(graph.inputs.size())),
       join(split(trimmed(recipe.target_yaml), '\n'), "\n  "));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "platform/spec/faults.hpp"
 #include "platform/spec/rtl_choice.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -97,6 +98,28 @@ constexpr auto all_run_options = std::to_array<RunOption>({
    [](DeployOptions& options, Value value) {
      options.device.jitter_seed = whole_number(value, 0);
    }},
+  {"inject", "FAULT[@JOB[+POINT]]", "Stage a failure of the device, such as dma-error",
+   repeatable, Scope::run, Path::none,
+   [](DeployOptions& options, Value value) {
+     spec::parse_fault(value);
+     options.device.faults.push_back(value);
+   }},
+  {"firmware", "FILE", "Boot this ELF file in place of the recipe's runtime",
+   single, Scope::run, Path::input,
+   [](DeployOptions& options, Value value) { options.device.firmware = value; }},
+  {"gdb", "PORT|ADDRESS", "Wait there for GDB before the firmware's first instruction",
+   single, Scope::run, Path::none,
+   [](DeployOptions& options, Value value) {
+     options.device.device_arguments = {"--gdb", value};
+   }},
+  {"console", "", "Copy the firmware's console to standard error",
+   flag, Scope::run, Path::none,
+   [](DeployOptions& options, Value) {
+     options.device.console = [](std::string_view text) { fmt::print(stderr, "{}", text); };
+   }},
+  {"register-trace", "FILE", "Log every register access and interrupt",
+   single, Scope::run, Path::output,
+   [](DeployOptions& options, Value value) { options.device.register_trace = value; }},
   {"repeat", "N", "Simulate N inferences, each in full",
    single, Scope::shared, Path::none,
    [](DeployOptions& options, Value value) { options.repeat = whole_number(value, 1); }},

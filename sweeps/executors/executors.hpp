@@ -21,6 +21,13 @@ using CaseListener = std::function<void(const CaseJob& job, reports::Case each)>
 void run_locally(std::span<const CaseJob> jobs, int64_t at_once, CaseStore& store,
                  const CaseListener& listener);
 
+/// Runs one case at a time on each running device that passes its self-test, and with `at_once`
+/// above 0 no more than that many in all. A case goes to another device if this one has the wrong
+/// target, or stops answering and is dropped.
+void run_on_devices(std::span<const CaseJob> jobs, std::span<const std::string> addresses,
+                    int64_t at_once, CaseStore& store, const CaseListener& listener,
+                    reports::Progress& progress);
+
 struct SlurmOptions {
   std::vector<std::string> sbatch_options;  ///< Such as "--partition=short".
   int64_t queue_limit = 0;  ///< The most tasks queued at a time; 0 for half the cluster's limit.

@@ -40,6 +40,22 @@ Rule rule_of(YamlNode keys, const std::vector<std::string>& axes) {
   return rule;
 }
 
+std::vector<std::string> devices_of(const YamlNode& list, const std::filesystem::path& folder) {
+  std::vector<std::string> addresses;
+  for (const YamlNode& item : list.as_list()) {
+    std::string address = item.as_text();
+    if (address.starts_with("unix:")) address = "unix:" + (folder / address.substr(5)).string();
+    if ((!address.starts_with("unix:") && !address.starts_with("tcp:")) ||
+        std::ranges::count(addresses, address) > 0) {
+      throw Refusal("bad-value", "{}: expected unix:PATH or tcp:HOST:PORT, each once, found \"{}\"",
+                    item.where(), item.text);
+    }
+    addresses.push_back(address);
+  }
+  if (addresses.empty()) throw Refusal("bad-value", "{}: the pool has no device", list.where());
+  return addresses;
+}
+
 /// The keys of the matching rules that decide a verdict. Later rules win.
 struct Expectations {
   std::map<std::pair<std::string, std::string>, std::string> budgets;  ///< By "max" and figure.
@@ -91,8 +107,8 @@ void check_figure(const std::string& name, const std::string& where) {
 
 SweepFile read_sweep_file(const std::filesystem::path& path) {
   const YamlNode root = read_yaml(path);
-  root.allow_keys(
-      rule_keys_and({"name", "matrix", "include", "exclude", "rules", "plot", "compare"}));
+  root.allow_keys(rule_keys_and(
+      {"name", "matrix", "include", "exclude", "rules", "plot", "compare", "devices"}));
   SweepFile sweep{.name = path.stem(), .folder = absolute(path).parent_path()};
   if (const YamlNode* name = root.find("name")) sweep.name = name->as_text();
   if (const YamlNode* file = root.find("compare")) sweep.compare = sweep.folder / file->as_text();
@@ -100,6 +116,7 @@ SweepFile read_sweep_file(const std::filesystem::path& path) {
     sweep.plot = plot->as_text();
     check_figure(sweep.plot, plot->where());
   }
+  if (const YamlNode* list = root.find("devices")) sweep.devices = devices_of(*list, sweep.folder);
   sweep.matrix = expand_matrix(root);
   sweep.rules.push_back(rule_of(root, sweep.matrix.axes));
 

@@ -23,6 +23,7 @@ struct SweepFile {
   std::vector<Rule> rules;  ///< The file's own keys come first, as a rule for every case.
   std::string plot = "cycles";
   std::filesystem::path compare;
+  std::vector<std::string> devices;  ///< The addresses of a pool of running devices.
   std::vector<std::string> warnings;
 };
 

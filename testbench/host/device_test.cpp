@@ -74,7 +74,8 @@ TEST(Device, TheDebugChannelGivesAddressesAsTheRecipeDoes) {
 TEST(Device, ADeadlockNamesTheQueueAndTheLayerAndLeavesOtherRecipesWorking) {
   ProbeRunner runner;
   const std::string error = error_of<Failure>([&] {
-    run_tampered(runner.device, [](spec::Program& program) { program.streams.erase(program.streams.begin()); });
+    run_tampered(runner.device,
+                 [](spec::Program& program) { program.streams.erase(program.streams.begin()); });
   });
   EXPECT_THAT(error, StartsWith("deadlock: tile0,0 "));
   EXPECT_THAT(error, HasSubstr("in layer \"square\""));
@@ -89,11 +90,13 @@ TEST(Device, CorruptCommandsNeverBringItDown) {
     const std::string error = error_of<Failure>([&] {
       run_tampered(runner.device, [&](spec::Program& program) {
         spec::Program::Stream& stream = program.streams[random() % program.streams.size()];
-        uint32_t& word = round % 10 == 0 ? stream.queue : stream.words[random() % stream.words.size()];
+        uint32_t& word =
+            round % 10 == 0 ? stream.queue : stream.words[random() % stream.words.size()];
         word = random() % 2 == 0 ? random() : word ^ 1U << random() % 32;
       });
     });
-    ASSERT_THAT(error, testing::MatchesRegex("(no error|bad-command|out-of-range|unwritten-read|hazard|deadlock).*"));
+    ASSERT_THAT(error, testing::MatchesRegex(
+                           "(no error|bad-command|out-of-range|unwritten-read|hazard|deadlock).*"));
     faults += error != "no error" ? 1 : 0;
   }
   EXPECT_GT(faults, 100);
@@ -125,8 +128,9 @@ TEST(Device, TracesRegistersInOrderAndPassesOnTheConsole) {
   EXPECT_EQ(console, "Slipway firmware ready\n");
   const Bytes trace = read_file(options.register_trace);
   EXPECT_THAT(std::string(text_of(trace)),
-              testing::ContainsRegex("[0-9]+  host +write DOORBELL.*firmware +write JOB_SEAL.*device +interrupt.*"
-                                     "host +read  INTERRUPT_STATUS = 0x00000001 \\(COMPLETION\\)"));
+              testing::ContainsRegex(
+                  "[0-9]+  host +write DOORBELL.*firmware +write JOB_SEAL.*device +interrupt.*"
+                  "host +read  INTERRUPT_STATUS = 0x00000001 \\(COMPLETION\\)"));
 }
 
 std::vector<Rung> climb(const DeviceOptions& options) {

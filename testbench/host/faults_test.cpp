@@ -35,27 +35,31 @@ TEST_P(InjectedFault, IsNamedAtItsJobAndTheNextInferenceIsRight) {
 
 INSTANTIATE_TEST_SUITE_P(
     Each, InjectedFault,
-    testing::Values(FaultCase{"lost-interrupt@2", "lost-interrupt: a job completed, but no interrupt.*"},
-                    FaultCase{"dma-error@2", "dma-error: tile0,0 dma-in0.*layer \"square\".*"},
-                    FaultCase{"dma-error@2+1", "dma-error: tile0,0 dma-out0.*"},
-                    FaultCase{"ecc-error@2", "ecc-error: tile0,0 .*layer \"square\".*"},
-                    FaultCase{"engine-hang@2", "engine-hang: the watchdog fired.*"},
-                    FaultCase{"firmware-crash@2", "firmware-crash: .*access fault at pc 0xdead000.*"},
-                    FaultCase{"firmware-crash@2+600", "firmware-crash: .*"},
-                    FaultCase{"disconnect@2", "disconnect: the device: the connection closed"},
-                    FaultCase{"disconnect@2+600", "disconnect: .*"}),
+    testing::Values(
+        FaultCase{"lost-interrupt@2", "lost-interrupt: a job completed, but no interrupt.*"},
+        FaultCase{"dma-error@2", "dma-error: tile0,0 dma-in0.*layer \"square\".*"},
+        FaultCase{"dma-error@2+1", "dma-error: tile0,0 dma-out0.*"},
+        FaultCase{"ecc-error@2", "ecc-error: tile0,0 .*layer \"square\".*"},
+        FaultCase{"engine-hang@2", "engine-hang: the watchdog fired.*"},
+        FaultCase{"firmware-crash@2", "firmware-crash: .*access fault at pc 0xdead000.*"},
+        FaultCase{"firmware-crash@2+600", "firmware-crash: .*"},
+        FaultCase{"disconnect@2", "disconnect: the device: the connection closed"},
+        FaultCase{"disconnect@2+600", "disconnect: .*"}),
     [](const auto& test) { return std::to_string(test.index); });
 
 TEST(Faults, AnOpenFailureIsNamedAndTheNextOpenWorks) {
   DeviceOptions options = small_device();
   options.faults = {"open-failure"};
-  EXPECT_EQ(error_of<Failure>([&] { Device{options}; }), "open-failure: the device failed to power up");
+  EXPECT_EQ(error_of<Failure>([&] { Device{options}; }),
+            "open-failure: the device failed to power up");
   EXPECT_TRUE(ProbeRunner().runs_correctly());
 }
 
 TEST(Faults, ABadDescriptionIsRefused) {
-  for (const char* fault : {"", "dma-eror", "dma-error@", "dma-error@0", "dma-error@1+", "dma-error@1+2+3", "lost-interrupt@1+5"}) {
-    EXPECT_THAT(error_of([&] { Device{{.faults = {fault}}}; }), testing::StartsWith("bad-fault")) << fault;
+  for (const char* fault : {"", "dma-eror", "dma-error@", "dma-error@0", "dma-error@1+",
+                            "dma-error@1+2+3", "lost-interrupt@1+5"}) {
+    EXPECT_THAT(error_of([&] { Device{{.faults = {fault}}}; }), testing::StartsWith("bad-fault"))
+        << fault;
   }
 }
 
@@ -83,7 +87,8 @@ TEST(Faults, ADeviceThatStopsAnsweringTimesOutAndIsReplaced) {
   ::unsetenv("SLIPWAY_DEVICE_TIMEOUT");
   const pid_t stopped = *runner.device.driver().connection().process_id();
   ::kill(stopped, SIGSTOP);
-  EXPECT_EQ(error_of<Failure>([&] { runner.run(); }), "device-timeout: the device: no answer for 2 s");
+  EXPECT_EQ(error_of<Failure>([&] { runner.run(); }),
+            "device-timeout: the device: no answer for 2 s");
   EXPECT_NE(::kill(stopped, 0), 0);
   EXPECT_TRUE(runner.runs_correctly());
 }

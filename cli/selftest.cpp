@@ -1,0 +1,43 @@
+#include "host/selftest/selftest.hpp"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "platform/spec/target_file.hpp"
+#include "reports/escape.hpp"
+#include "support/error.hpp"
+
+namespace slipway::cli {
+namespace {
+
+bool concerns_the_device(const sweeps::RunOption& option) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"target", "set", "device", "jitter", "inject", "firmware",
+                                       "gdb", "console", "register-trace"});
+  return std::ranges::count(names, option.name) > 0;
+}
+
+int run_selftest(const sweeps::DeployOptions& chosen) {
+  host::DeviceOptions options = chosen.device;
+  if (!chosen.target.empty() || !chosen.settings.empty()) {
+    options.target = spec::load_target(
+        chosen.target.empty() ? std::string(spec::default_target) : chosen.target, chosen.settings);
+  }
+  const bool passed = host::selftest(options, [](const host::Rung& rung) {
+    print(fmt::format("{:<6}  {:<13}  {}\n", rung.passed ? "ok" : "FAILED", rung.name,
+                      reports::one_line(rung.detail)));
+  });
+  return passed ? 0 : 1;
+}
+
+}  // namespace
+
+Command selftest_command() {
+  const auto chosen = std::make_shared<sweeps::DeployOptions>();
+  return {"selftest", "Bring a device up step by step, and say where it first fails",
+          deploy_options(*chosen, concerns_the_device), [chosen] { return run_selftest(*chosen); }};
+}
+
+}  // namespace slipway::cli
