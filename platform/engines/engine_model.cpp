@@ -23,7 +23,7 @@ int64_t EngineModel::execute(const Work& work, Process& process) {
   compute(machine_.memories, work);
 
   Ledger& banks = machine_.fabric.banks(place_of(work.queue), false);
-  const auto bytes = static_cast<double>(work.cost.read_bytes + work.cost.write_bytes);
+  const auto bytes = static_cast<double>(work.cost.bank_bytes);
   const auto cycles = static_cast<double>(work.cost.cycles);
   const int64_t slices = ceil_div(work.cost.cycles, slice_cycles(work.cost, banks));
   const double share = 1 / static_cast<double>(slices);

@@ -75,6 +75,10 @@ class Admission {
         work_.cost.operations * work_.cost.passes;
   }
 
+  void operator()(const spec::ProgramCommand& /*command*/) const {
+    throw Violation("bad-command", 0, "has no crossbars to program");
+  }
+
   void operator()(const spec::DmaCommand& command) {
     require_queue(work_.queue.kind > spec::QueueKind::vector, "DMA");
     Transfer& transfer = work_.transfer;
@@ -230,6 +234,7 @@ void admit(Machine& machine, Work& work) {
   work.reads.clear();
   work.writes.clear();
   work.activity = {};
+  work.activity.commands.at(work.command->operation.index()) = 1;
   std::visit(Admission(machine, work), work.command->operation);
 }
 

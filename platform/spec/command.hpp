@@ -80,10 +80,25 @@ struct MatrixCommand {
   std::optional<uint32_t> a_zero;  ///< Where one element of `a_type` is. Integers only.
   std::optional<uint32_t> b_zero;  ///< Where one element of `b_type` is, or one per column.
   bool b_zero_per_column = false;
+  /// `b` is the first of the crossbars that were programmed with exactly this matrix, and
+  /// b_row_stride is 0. A bank of crossbars takes no other product.
+  bool b_in_crossbars = false;
 
   int64_t m() const { return int64_t{rows[0].count} * rows[1].count * rows[2].count; }
   int64_t k() const { return int64_t{terms[0].count} * terms[1].count * terms[2].count; }
   bool operator==(const MatrixCommand&) const = default;
+};
+
+/// Writes a dense, row-major matrix of 8-bit or 16-bit integers into consecutive crossbars of the
+/// tile, which keep it from job to job. It runs on the matrix queue.
+struct ProgramCommand {
+  Address source;
+  ElementType type = ElementType::int8;
+  uint32_t first_crossbar = 0;
+  uint32_t terms = 0;
+  uint32_t columns = 0;
+
+  bool operator==(const ProgramCommand&) const = default;
 };
 
 /// What a vector command computes from its inputs, here called a, b, c, d and e.
@@ -176,7 +191,7 @@ struct Command {
   uint32_t tag = 0;  ///< Opaque to the device. The recipe says what it means.
   std::vector<Wait> waits;
   bool signal = true;  ///< On completion, adds 1 to the semaphore of the queue that ran it.
-  std::variant<DmaCommand, MatrixCommand, VectorCommand> operation;
+  std::variant<DmaCommand, MatrixCommand, VectorCommand, ProgramCommand> operation;
 
   bool operator==(const Command&) const = default;
 };

@@ -147,6 +147,7 @@ MatrixCommand read_matrix(uint32_t flags, WordReader& in) {
   matrix.c_type = checked_type(f::c_type.get(flags));
   matrix.accumulate = f::accumulate.get(flags) != 0;
   matrix.b_zero_per_column = f::b_zero_per_column.get(flags) != 0;
+  matrix.b_in_crossbars = f::b_in_crossbars.get(flags) != 0;
   for (uint32_t* field : {&matrix.a, &matrix.b, &matrix.c, &matrix.columns, &matrix.b_row_stride,
                           &matrix.c_row_stride}) {
     *field = in.word();
@@ -168,6 +169,17 @@ MatrixCommand read_matrix(uint32_t flags, WordReader& in) {
   require_valid(innermost.count == 1 || innermost.stride == size_of(matrix.a_type),
                 "the innermost terms are not contiguous");
   return matrix;
+}
+
+ProgramCommand read_program(uint32_t flags, WordReader& in) {
+  const ProgramCommand program{checked_address(fields::program::base.get(flags), in.word()),
+                               checked_type(fields::program::type.get(flags)), in.word(), in.word(),
+                               in.word()};
+  require_valid(program.type <= ElementType::uint16, "crossbars hold 8-bit or 16-bit integers");
+  PointCounter points;
+  points.times(program.terms);
+  points.times(program.columns);
+  return program;
 }
 
 VectorOperand read_operand(uint32_t descriptor, int rank, WordReader& in) {
@@ -239,6 +251,7 @@ Command decode(WordView words) {
     case fields::Opcode::dma: command.operation = read_dma(flags, in); break;
     case fields::Opcode::matrix: command.operation = read_matrix(flags, in); break;
     case fields::Opcode::vector: command.operation = read_vector(flags, in); break;
+    case fields::Opcode::program: command.operation = read_program(flags, in); break;
     default: require_valid(false, "unknown opcode");
   }
   require_valid(in.at_end(), "it is longer than its fields");

@@ -91,7 +91,15 @@ uint32_t put_operation(const MatrixCommand& matrix, Words& out) {
          f::terms.put(terms) | f::accumulate.put(matrix.accumulate) |
          f::has_a_zero.put(matrix.a_zero.has_value()) |
          f::has_b_zero.put(matrix.b_zero.has_value()) |
-         f::b_zero_per_column.put(matrix.b_zero_per_column);
+         f::b_zero_per_column.put(matrix.b_zero_per_column) |
+         f::b_in_crossbars.put(matrix.b_in_crossbars);
+}
+
+uint32_t put_operation(const ProgramCommand& program, Words& out) {
+  out.insert(out.end(),
+             {program.source.offset, program.first_crossbar, program.terms, program.columns});
+  return fields::program::type.put(static_cast<uint32_t>(program.type)) |
+         fields::program::base.put(program.source.base);
 }
 
 /// Returns the operand's descriptor.
@@ -174,7 +182,7 @@ void encode(const Command& command, Words& stream) {
       [&](const auto& operation) { return put_operation(operation, stream); }, command.operation);
   stream[flags_at] = flags | fields::signal.put(command.signal);
   constexpr std::array opcodes = {fields::Opcode::dma, fields::Opcode::matrix,
-                                  fields::Opcode::vector};
+                                  fields::Opcode::vector, fields::Opcode::program};
   stream[start] = first_word(opcodes.at(command.operation.index()), runs, stream.size() - start);
 }
 

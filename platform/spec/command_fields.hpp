@@ -15,7 +15,7 @@ struct Field {
   constexpr uint32_t get(uint32_t word) const { return (word >> first_bit) & limit(); }
 };
 
-enum class Opcode : uint8_t { loop = 1, dma = 2, matrix = 3, vector = 4 };
+enum class Opcode : uint8_t { loop = 1, dma = 2, matrix = 3, vector = 4, program = 5 };
 
 // The first word of every item.
 inline constexpr Field opcode{0, 4};
@@ -67,7 +67,13 @@ inline constexpr Field accumulate{18, 1};
 inline constexpr Field has_a_zero{19, 1};
 inline constexpr Field has_b_zero{20, 1};
 inline constexpr Field b_zero_per_column{21, 1};
+inline constexpr Field b_in_crossbars{22, 1};
 }  // namespace matrix
+
+namespace program {
+inline constexpr Field type{0, 4};
+inline constexpr Field base{4, 16};
+}  // namespace program
 
 namespace vector {
 inline constexpr Field op{0, 8};

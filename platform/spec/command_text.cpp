@@ -55,9 +55,15 @@ void append_operation(std::string& text, const MatrixCommand& matrix) {
     }
   }
   append(text, " n[{}] rows by {},{}", matrix.columns, matrix.b_row_stride, matrix.c_row_stride);
+  if (matrix.b_in_crossbars) text += " b in crossbars";
   if (matrix.a_zero) append(text, " a_zero@{:#x}", *matrix.a_zero);
   if (matrix.b_zero)
     append(text, " b_zero{}@{:#x}", matrix.b_zero_per_column ? "s" : "", *matrix.b_zero);
+}
+
+void append_operation(std::string& text, const ProgramCommand& program) {
+  append(text, "program crossbar {} <- {} {} k[{}] n[{}]", program.first_crossbar,
+         name_of(program.type), address_text(program.source), program.terms, program.columns);
 }
 
 void append_operand(std::string& text, const VectorOperand& operand, size_t rank) {

@@ -14,10 +14,14 @@ struct EngineCost {
   int64_t read_bytes = 0;  ///< Of local memory, counting an operand each time that it is read.
   int64_t write_bytes = 0;
   int64_t operations = 0;  ///< Multiply-accumulates, or points of a vector command.
-  int passes = 1;          ///< That each point takes through the lanes.
+  /// What it takes of local memory's bandwidth. More than it moves where words are not pipelined.
+  int64_t bank_bytes = 0;
+  int64_t crossbar_steps = 0;  ///< Summed over the crossbars that a product drives.
+  int passes = 1;              ///< That each point takes through the lanes.
 };
 
-/// Per tile. 0 if the matrix engine lacks the type.
+/// Per tile, which for crossbars is all of them in one product. 0 if the matrix engine lacks the
+/// type.
 int64_t peak_macs_per_cycle(const Target& target, ElementType type);
 
 /// The wider of the operands' types, which sets the speed. The engine must have it.

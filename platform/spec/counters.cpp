@@ -29,6 +29,10 @@ Activity& Activity::operator+=(const Activity& more) {
   external_write_bytes += more.external_write_bytes;
   link_bytes += more.link_bytes;
   fetch_bytes += more.fetch_bytes;
+  crossbar_steps += more.crossbar_steps;
+  programmed_cells += more.programmed_cells;
+  flits += more.flits;
+  for (size_t kind = 0; kind < commands.size(); ++kind) commands[kind] += more.commands[kind];
   return *this;
 }
 

@@ -38,8 +38,12 @@ struct Activity {
   int64_t l2_write_bytes = 0;
   int64_t external_read_bytes = 0;  ///< With `fetch_bytes`.
   int64_t external_write_bytes = 0;
-  int64_t link_bytes = 0;   ///< Counted once on each link that they cross.
-  int64_t fetch_bytes = 0;  ///< Of commands.
+  int64_t link_bytes = 0;      ///< Counted once on each link that they cross.
+  int64_t fetch_bytes = 0;     ///< Of commands.
+  int64_t crossbar_steps = 0;  ///< Reads of one crossbar, each with its conversions.
+  int64_t programmed_cells = 0;
+  int64_t flits = 0;                  ///< Where the target is sequential.
+  std::array<int64_t, 4> commands{};  ///< DMA, matrix, vector and program.
 
   int64_t total_macs() const;
   Activity& operator+=(const Activity& more);

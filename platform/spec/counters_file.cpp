@@ -17,7 +17,8 @@ void fields(Archive& archive, Activity& activity) {
   archive(activity.macs, activity.vector_operations, activity.local_read_bytes,
           activity.local_write_bytes, activity.l2_read_bytes, activity.l2_write_bytes,
           activity.external_read_bytes, activity.external_write_bytes, activity.link_bytes,
-          activity.fetch_bytes);
+          activity.fetch_bytes, activity.crossbar_steps, activity.programmed_cells, activity.flits,
+          activity.commands);
 }
 
 template <class Archive>

@@ -89,6 +89,11 @@ struct Recipe {
   /// The inferences that one job runs. If more than 1, every input and output has them as an extra
   /// first axis, `values` show the first, and the MACs and bounds are those of all together.
   int64_t samples = 1;
+
+  /// For a target with crossbars: an ELF file like `firmware`, whose program writes the weights
+  /// from `constants` into them. It runs as a job of its own, once, before the first inference.
+  Bytes programming;
+  int64_t crossbars_used = 0;
 };
 
 }  // namespace slipway::spec

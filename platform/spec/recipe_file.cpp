@@ -53,7 +53,7 @@ void fields(Archive& archive, Recipe& recipe) {
           recipe.workspace_bytes, recipe.firmware, recipe.constants, recipe.layers, recipe.regions,
           recipe.tags, recipe.buffers, recipe.values, recipe.macs, recipe.peak_macs_per_cycle,
           recipe.peak_l2_bytes, recipe.peak_local_bytes, recipe.compute_bound_cycles,
-          recipe.memory_bound_cycles, recipe.samples);
+          recipe.memory_bound_cycles, recipe.samples, recipe.programming, recipe.crossbars_used);
 }
 
 namespace {

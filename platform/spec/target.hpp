@@ -12,6 +12,18 @@ struct Target {
   double clock_hz = 0;
   int clusters = 0;
 
+  /// Nothing is pipelined: a command reads word by word, then computes or sends flit by flit, then
+  /// writes word by word. The `words` and `flits` below set the time, and bandwidths follow from
+  /// them.
+  bool sequential = false;
+  int commands_in_flight = 0;  ///< Per tile, over all its queues; 0 for no limit.
+
+  struct Words {
+    int64_t bytes = 0;
+    int read_cycles = 0;
+    int write_cycles = 0;
+  };
+
   struct Cluster {
     int rows = 0;
     int columns = 0;
@@ -33,6 +45,7 @@ struct Target {
     int banks = 0;
     double bandwidth = 0;  ///< Over all banks, reads and writes together.
     int latency = 0;
+    Words words;
   } local;
 
   /// An output-stationary array: a block of rows x columns outputs takes one step per term.
@@ -53,8 +66,38 @@ struct Target {
     int command_overhead = 0;  ///< Per command.
   } matrix;
 
+  /// A bank of crossbars, which is the matrix engine if `count` is not 0.
+  struct Crossbar {
+    int count = 0;  ///< Per tile.
+    int rows = 0;
+    int columns = 0;
+    int cell_bits = 0;
+    int read_cycles = 0;
+    double read_power_mw = 0;
+    int write_cycles = 0;  ///< To program one row of one crossbar.
+    double write_pj = 0;   ///< To program one cell.
+    struct Dac {
+      int count = 0;
+      int bits = 0;
+      int cycles = 0;
+    } dac;
+    int hold_cycles = 0;
+    struct Adc {
+      int count = 0;  ///< Per crossbar.
+      int bits = 0;   ///< Each bit more than 8 doubles the power. Conversions never clip.
+      int cycles = 0;
+      double power_mw = 0;
+      double static_power_mw = 0;
+    } adc;
+    int shift_cycles = 0;
+    int buffer_cycles = 0;
+    bool pipelined = true;  ///< A step's read overlaps the conversions of the one before.
+    int input_reads = 1;    ///< Times that a product reads its inputs from local memory.
+  } crossbar;
+
   struct Vector {
     int lanes = 0;
+    int pass_cycles = 1;
     int transcendental_passes = 0;
     int command_overhead = 0;
   } vector;
@@ -76,6 +119,16 @@ struct Target {
     double link_bandwidth = 0;  ///< Each way. In a switch, of each tile's port.
     int hop_latency = 0;
     bool multicast = true;
+    /// A flit takes `cycles`, and hop_latency for each hop, or `memory_cycles` to external memory.
+    struct Flits {
+      int64_t bytes = 0;
+      int cycles = 0;
+      int memory_cycles = 0;
+      double energy_pj = 0;
+      int chip_rows = 0;  ///< Of tiles on one chip.
+      int chip_columns = 0;
+      int chip_crossing_cycles = 0;  ///< More for each boundary between chips.
+    } flits;
   } interconnect;
 
   struct External {
@@ -83,6 +136,7 @@ struct Target {
     double read_bandwidth = 0;  ///< Shared by all clusters.
     double write_bandwidth = 0;
     int latency = 0;
+    Words words;
   } external;
 
   struct Queue {
@@ -92,6 +146,7 @@ struct Target {
   /// Every key with its value, as a target file that reads back to this target.
   std::string yaml;
 
+  bool has_crossbars() const { return crossbar.count > 0; }
   int tiles_per_cluster() const { return cluster.rows * cluster.columns; }
   int tiles() const { return clusters * tiles_per_cluster(); }
 };
