@@ -34,6 +34,15 @@ struct TensorRecord {
   std::optional<double> max_abs_error;
 };
 
+/// How far a value of a converted model is from the float model's.
+struct FloatErrorRecord {
+  std::string layer;
+  std::string name;
+  double mse = 0;
+  double max_abs_error = 0;
+  double snr_db = 0;
+};
+
 /// Cycles by what a tile was doing, averaged over tiles.
 struct CycleBreakdown {
   static constexpr std::array<const char*, 6> keys = {"mac",     "compute",       "data_array",
@@ -82,6 +91,10 @@ struct Result {
   std::vector<std::string> warnings;
   std::vector<TensorRecord> inputs;
   std::vector<TensorRecord> outputs;
+  std::optional<std::string> precision;        ///< What a float model was converted to.
+  std::vector<FloatErrorRecord> float_errors;  ///< Of each output.
+  std::vector<FloatErrorRecord> layer_errors;
+  int64_t test_data_sets = 0;  ///< Those that the outputs matched.
 
   std::optional<int64_t> cycles;
   std::optional<double> latency_ms;
@@ -104,6 +117,7 @@ struct Result {
   std::optional<int64_t> peak_external_bytes;
   std::optional<int64_t> model_cycles;      ///< After a run with RTL: the same run's without it...
   std::optional<double> model_cycle_ratio;  ///< ...and those over `cycles`.
+  std::optional<double> float_snr_db;       ///< Of the worst output.
   std::optional<CycleBreakdown> cycle_breakdown;
   std::vector<TileRecord> tiles;
   std::vector<RtlRecord> rtl;

@@ -21,6 +21,14 @@ void fields(TensorRecord& tensor, auto&& field) {
   field("max_abs_error", tensor.max_abs_error);
 }
 
+void fields(FloatErrorRecord& error, auto&& field) {
+  field("layer", error.layer);
+  field("name", error.name);
+  field("mse", error.mse);
+  field("max_abs_error", error.max_abs_error);
+  field("snr_db", error.snr_db);
+}
+
 void fields(CycleBreakdown& breakdown, auto&& field) {
   for (size_t cause = 0; cause < breakdown.cycles.size(); ++cause) {
     field(CycleBreakdown::keys[cause], breakdown.cycles[cause]);
@@ -65,6 +73,7 @@ void figure_fields(Result& result, auto&& field) {
   field("peak_external_bytes", result.peak_external_bytes);
   field("model_cycles", result.model_cycles);
   field("model_cycle_ratio", result.model_cycle_ratio);
+  field("float_snr_db", result.float_snr_db);
 }
 
 void fields(Result& result, auto&& field) {
@@ -85,6 +94,10 @@ void fields(Result& result, auto&& field) {
   field("warnings", result.warnings);
   field("inputs", result.inputs);
   field("outputs", result.outputs);
+  field("precision", result.precision);
+  field("float_errors", result.float_errors);
+  field("layer_errors", result.layer_errors);
+  field("test_data_sets", result.test_data_sets);
   figure_fields(result, field);
   field("cycle_breakdown", result.cycle_breakdown);
   field("tiles", result.tiles);

@@ -35,6 +35,9 @@ std::string run_html(const RunReport& report, const RunPictures& pictures) {
           table_block("Regions", region_table(report)) +
           picture_block("Roofline", pictures.roofline) +
           picture_block("L2 over the program", pictures.l2_footprint);
+  if (!result.float_errors.empty()) {
+    body += table_block("Error against the float model", float_error_table(result));
+  }
   if (report.power) {
     body += table_block(fmt::format("Energy (estimate, {})", report.power->technology),
                         energy_table(*report.power));

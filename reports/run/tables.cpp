@@ -41,7 +41,7 @@ Table configuration_table(const Result& result) {
   const std::string clusters = key("clusters") == "1" ? "" : key("clusters") + " clusters of ";
   return {
       {},
-      {{"Model", result.model_name},
+      {{"Model", result.model_name + (result.precision ? " as " + *result.precision : "")},
        {"Target", fmt::format("{} at {}", result.target_name, key("clock"))},
        {"Tiles", fmt::format("{}{}x{}, each {}x{} MACs and {} lanes", clusters, key("cluster.rows"),
                              key("cluster.columns"), key("matrix.rows"), key("matrix.columns"),
@@ -60,6 +60,16 @@ Table tensor_table(const Result& result) {
       table.rows.push_back({role, tensor.name, shape_cell(tensor.shape), tensor.dtype,
                             figure_cell(tensor.mse), figure_cell(tensor.max_abs_error)});
     }
+  }
+  return table;
+}
+
+Table float_error_table(const Result& result) {
+  Table table{{"Layer", "Tensor", "MSE", "Max error", "SNR (dB)"}};
+  for (const auto& error :
+       result.layer_errors.empty() ? result.float_errors : result.layer_errors) {
+    table.rows.push_back({error.layer, error.name, figure_cell(error.mse),
+                          figure_cell(error.max_abs_error), fixed_cell(error.snr_db, 1)});
   }
   return table;
 }
@@ -85,6 +95,8 @@ Table result_table(const Result& result) {
                                                             with_commas(block.rtl_commands),
                                                             with_commas(block.model_commands))});
   }
+  if (result.test_data_sets > 0)
+    add("Test data sets", fmt::format("{} match", result.test_data_sets));
   if (result.macs) add("MACs", count_cell(result.macs));
   if (result.mac_utilization) add("MAC utilisation", percent_cell(result.mac_utilization) + "%");
   if (result.cycles_over_bound) {

@@ -21,6 +21,8 @@ std::string verdict_of(const Result& result);
 
 Table configuration_table(const Result& result);
 Table tensor_table(const Result& result);
+/// Each layer if they were measured, else each output. Has no rows unless the model was converted.
+Table float_error_table(const Result& result);
 Table result_table(const Result& result);
 Table region_table(const RunReport& report);
 Table energy_table(const Power& power);

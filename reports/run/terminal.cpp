@@ -31,6 +31,7 @@ std::string terminal_summary(const Result& result, bool bars, bool colour) {
   };
   add_section("Configuration", configuration_table(result));
   add_section("Inputs and outputs", tensor_table(result));
+  add_section("Error against the float model", float_error_table(result));
   add_section("Results, per inference", result_table(result));
   add_section("Cycles by cause", breakdown_table(result, bars));
   if (!result.run_dir.empty()) text += "Files: " + one_line(result.run_dir) + "\n";

@@ -11,6 +11,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/read_log.hpp"
+#include "sweeps/deploy/accuracy.hpp"
 #include "sweeps/deploy/batch.hpp"
 #include "sweeps/deploy/check.hpp"
 #include "sweeps/deploy/figures.hpp"
@@ -78,11 +79,20 @@ class Deployer {
     const ReadLog reads;
     const bool prepared = attempt([&] {
       check_cosim_options(options_.cosim);
+      if (options_.layer_errors && !(options_.request.precision && options_.check)) {
+        throw Refusal("bad-option",
+                      "--layer-errors needs --precision, and cannot go with --no-check");
+      }
       technology_ = technology_of(options_.technology);
       std::error_code ignored;
       std::filesystem::is_directory(options_.request.model, ignored) ? load_module()
                                                                      : build_module();
       record_module(result(), module_);
+      // Bad test data is refused before anything runs.
+      for (const TestDataSet& set : test_data_) {
+        read_expected_outputs(set, *module_.graph);
+        make_inputs(*module_.graph, {set.inputs});
+      }
     });
     result().files_read = reads.paths();
     return prepared;
@@ -98,13 +108,15 @@ class Deployer {
     host::LoadedRecipe loaded = device_->load(module_.recipe);
     jobs_ = ceil_div(std::max<int64_t>(1, options_.repeat), module_.recipe.samples);
     result().repeat = jobs_ * module_.recipe.samples;
-    const host::RunResult first = infer(loaded, 0, {.events = true});
+    const host::RunResult first = infer(loaded, files_.inputs, 0, {.events = true});
     keep(first);
     for (int64_t number = 1; number < jobs_; ++number) {
-      if (infer(loaded, number, {}).outputs == first.outputs) continue;
+      if (infer(loaded, files_.inputs, number, {}).outputs == first.outputs) continue;
       throw Failure("unrepeatable", "job {} gave other outputs than the first", number + 1);
     }
     if (options_.check && module_.graph) check(loaded, first.outputs);
+    if (options_.check && original_) compare_with_float_model();
+    if (!test_data_.empty()) compare_with_test_data(loaded);
     if (!options_.cosim.rtl.empty()) compare_with_model();
   }
 
@@ -182,6 +194,9 @@ class Deployer {
     module_.recipe = std::move(compilation.recipe);
     module_.graph = std::move(model.graph);
     files_.inputs = std::move(model.inputs);
+    original_ = std::move(model.original);
+    test_data_ = std::move(model.test_data);
+    if (original_) result().precision = name_of(*options_.request.precision);
   }
 
   void load_module() {
@@ -193,25 +208,31 @@ class Deployer {
     }
     if (!module_.graph && options_.check)
       warn("the module has no build/reference.onnx to check with");
-    files_.inputs = make_inputs(module_.graph ? *module_.graph : signature_of(module_.recipe),
-                                options_.request.inputs);
+    ModelRequest request = options_.request;
+    test_data_ = take_test_data(request);
+    if (!module_.graph && !test_data_.empty()) {
+      throw Refusal("bad-module", "--test-data needs the module's build/reference.onnx");
+    }
+    files_.inputs =
+        make_inputs(module_.graph ? *module_.graph : signature_of(module_.recipe), request.inputs);
   }
 
-  host::RunResult infer(host::LoadedRecipe& loaded, int64_t number, spec::DebugOptions debug) {
+  host::RunResult infer(host::LoadedRecipe& loaded, std::span<const Tensor> tensors, int64_t number,
+                        spec::DebugOptions debug) {
     if (number == 0) enter("run", module_.recipe.model_name + " on " + module_.target.name);
     const auto show = [&](double share) {
       if (number < jobs_) progress_.advance((number + share) / jobs_);
     };
     show(0);
-    return run_on(*device_, loaded,
+    return run_on(*device_, loaded, tensors,
                   {.counters = number == 0, .debug = std::move(debug), .progress = show});
   }
 
   host::RunResult run_on(host::Device& device, host::LoadedRecipe& loaded,
-                         const host::RunOptions& options) const {
+                         std::span<const Tensor> tensors, const host::RunOptions& options) const {
     std::vector<Bytes> batches;
-    batches.reserve(files_.inputs.size());
-    for (const Tensor& input : files_.inputs) batches.push_back(batch_of(module_.recipe, input));
+    batches.reserve(tensors.size());
+    for (const Tensor& input : tensors) batches.push_back(batch_of(module_.recipe, input));
     return device.run(loaded, std::vector<ByteView>(batches.begin(), batches.end()), options);
   }
 
@@ -221,7 +242,7 @@ class Deployer {
     require_rtl_use(result());
     host::Device model({.target = module_.target, .jitter_seed = options_.device.jitter_seed});
     host::LoadedRecipe loaded = model.load(module_.recipe);
-    result().model_cycles = run_on(model, loaded, {}).cycles;
+    result().model_cycles = run_on(model, loaded, files_.inputs, {}).cycles;
     result().model_cycle_ratio = 1.0 * *result().model_cycles / *result().cycles;
   }
 
@@ -258,10 +279,30 @@ class Deployer {
 
     enter("check", "running again, to find the first layer that differs");
     const host::RunResult again =
-        infer(loaded, jobs_, {.written_tags = store_tags(module_.recipe)});
+        infer(loaded, files_.inputs, jobs_, {.written_tags = store_tags(module_.recipe)});
     const std::string first =
         first_difference(graph, files_.inputs, tolerances, module_.recipe, again.writes);
     if (!first.empty()) result().failure->message = reports::one_line(first + "; " + mismatch);
+  }
+
+  void compare_with_float_model() {
+    enter("check", "against the float model");
+    record_float_errors(*original_, *module_.graph, files_.inputs, files_.outputs,
+                        options_.layer_errors, result());
+  }
+
+  void compare_with_test_data(host::LoadedRecipe& loaded) {
+    enter("check", "against the test data");
+    const Graph& graph = *module_.graph;
+    const auto run_set = [&](const TestDataSet& set) {
+      if (&set == &test_data_.front()) return files_.outputs;
+      const std::vector<Tensor> inputs = make_inputs(graph, {set.inputs});
+      return sample_of(module_.recipe, infer(loaded, inputs, jobs_, {}).outputs, 0);
+    };
+    const std::string mismatch =
+        check_test_data(graph, test_data_, tolerances_of(graph, options_.tolerance), run_set);
+    if (!mismatch.empty()) return fail("test-data-mismatch", mismatch);
+    result().test_data_sets = std::ssize(test_data_);
   }
 
   const DeployOptions& options_;
@@ -273,6 +314,8 @@ class Deployer {
       painter_for(options_.charts, [this](const std::string& warning) { warn(warning); });
   reports::Technology technology_;
   Module module_;
+  std::optional<FloatModel> original_;
+  std::vector<TestDataSet> test_data_;
   std::optional<host::Device> device_;
   RunFiles files_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "models/precision/conversion.hpp"
 #include "platform/spec/faults.hpp"
 #include "platform/spec/rtl_choice.hpp"
 #include "support/error.hpp"
@@ -52,6 +53,22 @@ constexpr auto all_run_options = std::to_array<RunOption>({
    [](DeployOptions& options, Value value) {
      options.request.inputs.files.push_back(input_file_of(value));
    }},
+  {"resize", "stretch|letterbox|crop[:FRACTION]", "How a picture gets the input's size",
+   single, Scope::shared, Path::none,
+   [](DeployOptions& options, Value value) {
+     parse_image_fit(value, options.request.inputs.image);
+   }},
+  {"normalize", "unit|raw|imagenet|MEAN:DEVIATION", "How a picture's pixels become floats",
+   single, Scope::shared, Path::none,
+   [](DeployOptions& options, Value value) {
+     parse_image_normalization(value, options.request.inputs.image);
+   }},
+  {"bgr", "", "Give a picture's channels blue first",
+   flag, Scope::shared, Path::none,
+   [](DeployOptions& options, Value) { options.request.inputs.image.bgr = true; }},
+  {"test-data", "FOLDER", "Run ONNX's test_data_set folders and compare with their outputs",
+   single, Scope::run, Path::input,
+   [](DeployOptions& options, Value value) { options.request.test_data = value; }},
   {"seed", "N", "The seed of inputs that have no file (default: 0)",
    single, Scope::shared, Path::none,
    [](DeployOptions& options, Value value) {
@@ -67,6 +84,15 @@ constexpr auto all_run_options = std::to_array<RunOption>({
   {"functions", "FILE", "ONNX functions that define the model's custom operators",
    single, Scope::recipe, Path::input,
    [](DeployOptions& options, Value value) { options.request.functions = value; }},
+  {"precision", "int8|int16|bf16|fp16", "Convert a float model",
+   single, Scope::recipe, Path::none,
+   [](DeployOptions& options, Value value) { options.request.precision = parse_precision(value); }},
+  {"calibrate", "PATH", "Sample inputs for an integer precision: a file or a folder",
+   single, Scope::recipe, Path::input,
+   [](DeployOptions& options, Value value) { options.request.calibration = value; }},
+  {"layer-errors", "", "With --precision, report each layer's error against the float model",
+   flag, Scope::run, Path::none,
+   [](DeployOptions& options, Value) { options.layer_errors = true; }},
   {"mapping", "FILE", "Pin the compiler's choices; or give the map itself, in braces",
    single, Scope::recipe, Path::input,
    [](DeployOptions& options, Value value) { options.mapping = value; }},

@@ -29,6 +29,7 @@ struct DeployOptions {
   int64_t repeat = 0;  ///< 0 for one job.
   int64_t trace_slices = 40'000;
   bool check = true;
+  bool layer_errors = false;
   bool charts = true;
   std::filesystem::path out;  ///< Empty for `default_out`, or a module folder's own place.
 
