@@ -133,6 +133,15 @@ TEST(Opsets, AnEmptyTensorStandsForAnOmittedInput) {
   EXPECT_EQ(model.run({floats({1, 2}, {1, 2})}), floats({2, 4}, {1, 1, 2, 2, 1, 1, 2, 2}));
 }
 
+TEST(Opsets, LinearResizeTruncatesIntegersAndAlignsCornersToTheWholeSize) {
+  OnnxModel model(19);
+  model.input("x", {2}, uint8)
+      .constant("scales", floats({1}, {1.7}))
+      .node("Resize", {"x", "", "scales"}, {"y"},
+            {{"mode", "linear"}, {"coordinate_transformation_mode", "align_corners"}});
+  EXPECT_EQ(model.run({integers(uint8, {2}, {0, 255})}), integers(uint8, {3}, {0, 127, 255}));
+}
+
 TEST(Opsets, DequantizeLinearTakesBlocks) {
   OnnxModel model(21);
   model.input("x", {1, 3}, int16)

@@ -78,7 +78,7 @@ ValueId interpolate(GraphBuilder& graph, ValueId x, const ResizedAxis& along,
 ValueId resize(NodeReader& node, const Sampling& sampling, const std::vector<ResizedAxis>& axes) {
   GraphBuilder& graph = node.graph();
   const ElementType type = graph.type(node.input(0));
-  if (sampling.linear && !is_float(type)) unsupported("linear resizing of integers");
+  // Integers are interpolated as floats and then truncated, as ONNX Runtime does.
   ValueId x = sampling.linear ? graph.cast(node.input(0), ElementType::float32) : node.input(0);
   Shape repeats(graph.rank(x), 1);
   for (const ResizedAxis& along : axes) {
