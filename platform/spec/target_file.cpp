@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -19,7 +20,19 @@ namespace {
 constexpr int most_tiles = 1024;
 
 /// The last word on each key, by dotted name.
-using Settings = std::map<std::string, YamlNode, std::less<>>;
+struct Settings {
+  struct Entry {
+    YamlNode value;
+    int layer = 0;
+  };
+  std::map<std::string, Entry, std::less<>> entries;
+  int layer = 0;  ///< Rises from a base to the file that names it, and again to `--set`.
+
+  const Entry* find(std::string_view name) const {
+    const auto found = entries.find(name);
+    return found == entries.end() ? nullptr : &found->second;
+  }
+};
 
 std::vector<std::string> key_names() {
   Target unused;
@@ -37,7 +50,7 @@ void assign_setting(Settings& settings, const std::string& name, const YamlNode&
   if (!value.is_scalar()) {
     throw Refusal("bad-value", "{}: {} needs one value", value.where(), name);
   }
-  settings[name] = value;
+  settings.entries[name] = {value, settings.layer};
 }
 
 /// `l2: {size: 1MB}` and `l2.size: 1MB` say the same, so a file may not have both.
@@ -72,7 +85,8 @@ Settings settings_of(const YamlNode& document) {
                     base->text, join(preset_names(), ", "));
     }
     settings = settings_of(parse_yaml(preset->text, std::string(preset->name)));
-    settings.erase("name");
+    settings.entries.erase("name");
+    ++settings.layer;
   }
   std::set<std::string> seen;
   gather_keys(document, "", seen, settings);
@@ -128,7 +142,8 @@ struct KeyReader {
   std::string operator()(TargetKey::Time time) const {
     const Duration duration = parse_duration(text, where);
     const double cycles = duration.amount * (duration.in_cycles ? 1 : target.clock_hz / 1e9);
-    if (!in_range(cycles)) refuse(fmt::format("at most {} cycles", key.highest));
+    if (!in_range(std::ceil(cycles)))
+      refuse(fmt::format("{} to {} cycles", key.lowest, key.highest));
     *time.field = static_cast<int>(duration.cycles(target.clock_hz));
     return format_duration(duration);
   }
@@ -139,12 +154,12 @@ struct KeyReader {
     }
     return format_frequency(*frequency.field);
   }
-  std::string operator()(TargetKey::Share share) const {
+  std::string operator()(TargetKey::Real real) const {
     const std::optional<double> value = parse_real(text);
     if (!value || !in_range(*value)) {
       refuse(fmt::format("a number from {} to {}", key.lowest, key.highest));
     }
-    return fmt::format("{}", *share.field = *value);
+    return fmt::format("{}", *real.field = *value);
   }
   std::string operator()(TargetKey::Flag flag) const {
     const std::string word = lower_case(text);
@@ -152,10 +167,24 @@ struct KeyReader {
     if (!*flag.field && word != "false" && word != "no" && word != "off") refuse("true or false");
     return *flag.field ? "true" : "false";
   }
+  std::string either(std::string_view first, std::string_view second) const {
+    std::string word = lower_case(text);
+    if (word != first && word != second) refuse(fmt::format("{} or {}", first, second));
+    return word;
+  }
+  std::string operator()(TargetKey::Datapath datapath) const {
+    std::string word = either("pipelined", "sequential");
+    *datapath.sequential = word == "sequential";
+    return word;
+  }
+  std::string operator()(TargetKey::Engine engine) const {
+    std::string word = either("array", "crossbar");
+    *engine.crossbars = word == "crossbar" ? 1 : 0;  // Until crossbar.count is read.
+    return word;
+  }
   std::string operator()(TargetKey::Topology topology) const {
     using Kind = Target::Interconnect::Kind;
-    std::string word = lower_case(text);
-    if (word != "mesh" && word != "switch") refuse("mesh or switch");
+    std::string word = either("mesh", "switch");
     *topology.field = word == "mesh" ? Kind::mesh : Kind::crossbar_switch;
     return word;
   }
@@ -202,28 +231,45 @@ void check_whole(const Target& target, const std::string& file) {
   }
 }
 
+/// Refuses a value for a key that the machine lacks, unless a later layer took the key away.
+bool machine_has(const Target& target, const TargetKey& key, const Settings& settings) {
+  for (const TargetKey::Scope& scope : key.scopes) {
+    if (scope.holds(target)) continue;
+    const Settings::Entry* given = settings.find(key.name);
+    const Settings::Entry* decider = settings.find(scope.decider);
+    if (given == nullptr || (decider != nullptr && decider->layer > given->layer)) return false;
+    throw Refusal("unknown-key", "{}: {} applies only where {}", given->value.where(), key.name,
+                  scope.description);
+  }
+  return true;
+}
+
 Target resolve_target(const YamlNode& document, const std::string& file,
                       const std::vector<std::string>& overrides) {
   Settings settings = settings_of(document);
+  ++settings.layer;
   for (const std::string& text : overrides) apply_override(text, settings);
 
   Target target;
-  const auto name = settings.find("name");
-  target.name =
-      name != settings.end() ? name->second.text : std::filesystem::path(file).stem().string();
+  const Settings::Entry* name = settings.find("name");
+  target.name = name != nullptr ? name->value.text : std::filesystem::path(file).stem().string();
   target.yaml = fmt::format("name: {}\n", yaml_quoted(target.name));
   std::string_view previous;
   for (const TargetKey& key : keys_of(target)) {
-    const auto setting = settings.find(key.name);
-    if (setting == settings.end()) {
+    if (!machine_has(target, key, settings)) continue;
+    const Settings::Entry* setting = settings.find(key.name);
+    if (setting == nullptr && key.fallback.empty()) {
       throw Refusal("missing-key", "{}: no value for \"{}\"; give one, or start with \"base: {}\"",
-                    file, key.name, default_target);
+                    file, key.name,
+                    target.sequential || target.has_crossbars() ? "pim-a" : default_target);
     }
-    const KeyReader reader{target, key, setting->second.text,
-                           fmt::format("{}: {}", setting->second.where(), key.name)};
+    const YamlNode value =
+        setting != nullptr ? setting->value : YamlNode{.text = std::string(key.fallback)};
+    const KeyReader reader{target, key, value.text, fmt::format("{}: {}", value.where(), key.name)};
     append_nested(key.name, previous, std::visit(reader, key.value), target.yaml);
     previous = key.name;
   }
+  derive_fields(target);
   check_whole(target, file);
   return target;
 }
@@ -256,10 +302,11 @@ std::vector<std::string> differences(const Target& actual, const Target& expecte
   const Settings ours = settings_of(parse_yaml(actual.yaml, actual.name));
   const Settings theirs = settings_of(parse_yaml(expected.yaml, expected.name));
   std::vector<std::string> found;
-  for (const auto& [name, value] : ours) {
-    const std::string& other = theirs.at(name).text;
-    if (name == "name" || value.text == other) continue;
-    found.push_back(fmt::format("{} is {}, not {}", name, value.text, other));
+  for (const auto& [name, entry] : ours.entries) {
+    // Where only one has a key, they differ in the key that decides that.
+    const Settings::Entry* other = theirs.find(name);
+    if (name == "name" || other == nullptr || entry.value.text == other->value.text) continue;
+    found.push_back(fmt::format("{} is {}, not {}", name, entry.value.text, other->value.text));
   }
   return found;
 }
