@@ -6,7 +6,7 @@ pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET GLOBAL systemc)
 target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=201703L
                                                         SC_INCLUDE_DYNAMIC_PROCESSES)
 
-slipway_library(datapath FOLDERS checks datapath engines interconnect memory queues
+slipway_library(datapath FOLDERS checks crossbar datapath engines interconnect memory queues
                 PUBLIC slipway_spec PkgConfig::SYSTEMC PRIVATE slipway_kernels)
 
 add_subdirectory(bench)

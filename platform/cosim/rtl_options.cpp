@@ -20,6 +20,12 @@ std::string_view block_kind(const spec::Queue& queue) {
 /// The queues of this kind that the choice names.
 std::vector<int> chosen_queues(const spec::Target& target, const spec::RtlChoice& choice,
                                std::string_view kind) {
+  if ((kind == "matrix" && target.has_crossbars()) || target.sequential) {
+    throw Refusal(
+        "rtl-mismatch", "--rtl {}: {} has {}, which RTL blocks do not implement", choice.block,
+        target.name,
+        kind == "matrix" && target.has_crossbars() ? "crossbars" : "a sequential datapath");
+  }
   std::vector<int> queues;
   for (int number = 0; number < spec::queue_count(target); ++number) {
     const bool placed =

@@ -90,6 +90,8 @@ void Datapath::begin_job() {
   machine.hazards.clear();
   machine.recorder.clear();
   machine.jitter.restart();
+  for (CrossbarBank& bank : machine.crossbars) bank.begin_job();
+  for (IssueWindow& window : machine.windows) window.clear();
 }
 
 void Datapath::set_base(uint16_t entry, uint32_t address, uint32_t bytes) {

@@ -33,6 +33,7 @@ inline void complete(Machine& machine, const Work& work, int64_t cycle) {
     }
   }
   machine.scoreboard.complete(work.id, cycle);
+  if (IssueWindow* window = machine.window_of(work.queue)) window->review();
 }
 
 }  // namespace slipway::platform

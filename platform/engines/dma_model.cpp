@@ -41,12 +41,16 @@ void plan_route(Machine& machine, const Work& work, std::span<const Access> writ
                                    work.transfer.source_runs.bytes());
 }
 
-int64_t DmaModel::execute(const Work& work, Process& process) {
-  const spec::Target& target = machine_.target;
+void fail_if_staged(const Work& work) {
   if (work.transfer.fails) {
     const int64_t address = work.transfer.destinations.front();
     throw Violation("dma-error", address, "got an error response to a write of {:#x}", address);
   }
+}
+
+int64_t DmaModel::execute(const Work& work, Process& process) {
+  const spec::Target& target = machine_.target;
+  fail_if_staged(work);
   const Latencies latencies = copy_bytes(machine_.memories, work);
   process.sleep_until(0);  // The job may have been abandoned while a slow memory waited.
 
@@ -77,7 +81,7 @@ double DmaModel::send(const Load& load, double cycles, double time, Process& pro
   time = std::max(time, next_slot());
   // Booking at most a bucket ahead keeps rival channels in step, and saves most context switches.
   int64_t now = machine_.timeline.now();
-  if (time > static_cast<double>(now + Ledger::bucket_cycles)) {
+  if (time > static_cast<double>(now + Ledger::finest_bucket_cycles)) {
     process.sleep_until(now = static_cast<int64_t>(time));
   }
   const double arrived = route_.carry(now, {time, time + cycles}, load);

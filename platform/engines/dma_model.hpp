@@ -36,6 +36,9 @@ class DmaModel : public BackEnd {
 
 double channel_bandwidth(const spec::Target& target, const spec::Queue& queue);
 
+/// Throws the error response that an injection has staged for the command.
+void fail_if_staged(const Work& work);
+
 /// Plans the way from the command's source to some of its writes, and counts its links' bytes.
 void plan_route(Machine& machine, const Work& work, std::span<const Access> writes,
                 Latencies latencies, Route& route);

@@ -8,6 +8,7 @@ namespace slipway::platform {
 void compute(const Memories& memories, const Work& work) {
   const std::span<uint8_t> memory = memories.local(work.queue.owner);
   if (const auto* matrix = std::get_if<spec::MatrixCommand>(&work.command->operation)) {
+    if (matrix->b_in_crossbars) return execute(*matrix, memory, work.weights);
     execute(*matrix, memory);
   } else {
     execute(std::get<spec::VectorCommand>(work.command->operation), memory);
@@ -15,8 +16,9 @@ void compute(const Memories& memories, const Work& work) {
 }
 
 int64_t slice_cycles(const spec::EngineCost& cost, const Ledger& banks) {
-  const auto bytes = static_cast<double>(cost.read_bytes + cost.write_bytes);
-  return 2 * bytes > static_cast<double>(cost.cycles) * banks.bytes_per_cycle() ? 64 : 8192;
+  const auto bytes = static_cast<double>(cost.bank_bytes);
+  const bool greedy = 2 * bytes > static_cast<double>(cost.cycles) * banks.bytes_per_cycle();
+  return banks.bucket_cycles() * (greedy ? 2 : 256);
 }
 
 int64_t EngineModel::execute(const Work& work, Process& process) {

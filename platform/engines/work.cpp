@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "platform/checks/violation.hpp"
+#include "platform/spec/crossbar_cost.hpp"
 #include "platform/spec/dma_runs.hpp"
 
 namespace slipway::platform {
@@ -31,6 +32,11 @@ class Admission {
     if (spec::peak_macs_per_cycle(machine_.target, type) == 0) {
       throw Violation("bad-command", 0, "has no {} product", name_of(type));
     }
+    if (command.b_in_crossbars != machine_.target.has_crossbars()) {
+      throw Violation("bad-command", 0, "{}",
+                      command.b_in_crossbars ? "has no crossbars to multiply by"
+                                             : "multiplies only by what its crossbars hold");
+    }
     Extent::Axes windows;
     for (int axis = 0; axis < 3; ++axis) {
       windows[axis] = {command.terms[2 - axis].count, command.terms[2 - axis].stride};
@@ -40,7 +46,11 @@ class Admission {
     const int64_t b_row = int64_t{command.columns} * size_of(command.b_type);
     const int64_t c_row = int64_t{command.columns} * size_of(command.c_type);
     read(local(Extent(command.a, a_size, windows), false));
-    read(local(Extent(command.b, b_row, {{{command.k(), command.b_row_stride}}}), false));
+    if (command.b_in_crossbars) {
+      work_.weights = machine_.crossbars[here_.index].weights_of(command);
+    } else {
+      read(local(Extent(command.b, b_row, {{{command.k(), command.b_row_stride}}}), false));
+    }
     if (command.a_zero) read(local(Extent(*command.a_zero, a_size), false));
     if (command.b_zero) {
       const int64_t bytes = command.b_zero_per_column ? b_row : size_of(command.b_type);
@@ -50,6 +60,7 @@ class Admission {
           command.accumulate);
     set_cost(spec::cost_of(machine_.target, command));
     work_.activity.macs[static_cast<int>(type)] = work_.cost.operations;
+    work_.activity.crossbar_steps = work_.cost.crossbar_steps;
   }
 
   void operator()(const spec::VectorCommand& command) {
@@ -75,8 +86,18 @@ class Admission {
         work_.cost.operations * work_.cost.passes;
   }
 
-  void operator()(const spec::ProgramCommand& /*command*/) const {
-    throw Violation("bad-command", 0, "has no crossbars to program");
+  void operator()(const spec::ProgramCommand& command) {
+    require_queue(work_.queue.kind == spec::QueueKind::matrix, "program");
+    if (!machine_.target.has_crossbars()) {
+      throw Violation("bad-command", 0, "has no crossbars to program");
+    }
+    const int64_t weights = int64_t{command.terms} * command.columns;
+    const int64_t bytes = weights * size_of(command.type);
+    const Extent extent(memories_.resolve(command.source, here_), bytes);
+    read(memories_.check_range(command.source.base, here_, extent, false));
+    count_bytes(work_.reads.back().place.level, false, bytes, work_.activity);
+    work_.activity.programmed_cells =
+        weights * spec::cells_per_weight(machine_.target, command.type);
   }
 
   void operator()(const spec::DmaCommand& command) {

@@ -30,9 +30,10 @@ struct Work {
   ExecutionId id = no_execution;
   spec::Queue queue{};
   std::vector<Access> reads;
-  std::vector<Access> writes;  ///< One, or one for each tile of a multicast.
+  std::vector<Access> writes;  ///< One, or one for each tile of a multicast; none to program.
   spec::Activity activity;
   spec::EngineCost cost;  ///< Of a matrix or vector command.
+  ByteView weights;       ///< Of a product on crossbars.
   Transfer transfer;      ///< Of a DMA command.
 };
 

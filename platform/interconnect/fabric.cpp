@@ -15,6 +15,12 @@ enum Direction : uint8_t { east, west, south, north, directions };
 constexpr Direction to_switch = east;
 constexpr Direction from_switch = west;
 
+/// Where one word takes tens of cycles, a bucket spans about a dozen words.
+uint64_t bucket_cycles_for(const spec::Target& target) {
+  const uint64_t words = 12 * static_cast<uint64_t>(target.local.words.read_cycles);
+  return std::max<uint64_t>(Ledger::finest_bucket_cycles, std::bit_ceil(words));
+}
+
 }  // namespace
 
 Fabric::Fabric(const spec::Target& target)
@@ -22,13 +28,13 @@ Fabric::Fabric(const spec::Target& target)
       external_writes_(target.external.write_bandwidth),
       fetches_(target.external.read_bandwidth),
       tile_links_(target.tiles() * directions, -1) {
-  banks_.emplace_back(target.external.read_bandwidth);
+  banks_.emplace_back(target.external.read_bandwidth, bucket_cycles_for(target));
   for (int cluster = 0; cluster < target.clusters; ++cluster) {
     banks_.emplace_back(target.l2.banks * target.l2.bank_bandwidth);
     external_ports_.emplace_back(target.dma.external_in * target.dma.external_channel_bandwidth);
     external_ports_.emplace_back(target.dma.external_out * target.dma.external_channel_bandwidth);
   }
-  banks_.resize(place_count(target), Ledger(target.local.bandwidth));
+  banks_.resize(place_count(target), Ledger(target.local.bandwidth, bucket_cycles_for(target)));
   for (int tile = 0; tile < target.tiles(); ++tile) {
     const spec::TilePosition position = spec::position_of(target, tile);
     routers_.push_back({position.row, position.column});

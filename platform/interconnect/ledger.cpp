@@ -8,18 +8,19 @@ namespace slipway::platform {
 Span Ledger::book(int64_t now, Span arrival, double bytes) {
   constexpr double negligible = 1e-6;
   if (bytes <= negligible) return arrival;
-  if (now / bucket_cycles > oldest_) forget_before(now / bucket_cycles);
-  const double capacity = rate_ * bucket_cycles;
+  if ((now >> bucket_bits_) > oldest_) forget_before(now >> bucket_bits_);
+  const auto width = static_cast<double>(bucket_cycles());
+  const double capacity = rate_ * width;
   const double arrival_rate = bytes / std::max(arrival.last - arrival.first, negligible);
 
   Span departure = arrival;
   double passed = 0;
-  int64_t bucket = std::max(static_cast<int64_t>(arrival.first) / bucket_cycles, oldest_);
+  int64_t bucket = std::max(static_cast<int64_t>(arrival.first) >> bucket_bits_, oldest_);
   for (;; ++bucket) {
     if (bucket >= full_begin_ && bucket < full_end_) bucket = full_end_;
     double& used = booked(bucket);
-    const auto opens = static_cast<double>(bucket * bucket_cycles);
-    const double closes = opens + bucket_cycles;
+    const auto opens = static_cast<double>(bucket << bucket_bits_);
+    const double closes = opens + width;
     const double start = std::max(opens, arrival.first);
     const double arrived = std::min(bytes, (closes - arrival.first) * arrival_rate);
     const double taken =

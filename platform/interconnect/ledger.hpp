@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -12,12 +13,16 @@ namespace slipway::platform {
 /// of their times. An earlier booking is never displaced.
 class Ledger {
  public:
-  static constexpr int64_t bucket_cycles = 32;
+  static constexpr int64_t finest_bucket_cycles = 32;
 
-  explicit Ledger(double bytes_per_cycle)
-      : rate_(bytes_per_cycle), cycles_per_byte_(1 / bytes_per_cycle) {}
+  /// `bucket_cycles` is a power of two.
+  explicit Ledger(double bytes_per_cycle, uint64_t bucket_cycles = finest_bucket_cycles)
+      : rate_(bytes_per_cycle),
+        cycles_per_byte_(1 / bytes_per_cycle),
+        bucket_bits_(std::countr_zero(bucket_cycles)) {}
 
   double bytes_per_cycle() const { return rate_; }
+  int64_t bucket_cycles() const { return int64_t{1} << bucket_bits_; }
 
   /// Books `bytes` that arrive evenly over `arrival`, and says when they leave. Bookings before
   /// `now` are forgotten: it never falls, and no arrival starts before it.
@@ -35,6 +40,7 @@ class Ledger {
 
   double rate_;
   double cycles_per_byte_;
+  int bucket_bits_;
   std::vector<double> ring_;  ///< Bytes, for the buckets from `oldest_` on. A power of two long.
   int64_t oldest_ = 0;
   int64_t full_begin_ = 0;  ///< A stretch of full buckets, so that a backlog is passed in one step.

@@ -19,7 +19,14 @@ HWY_EXPORT(execute_matrix);
 HWY_EXPORT(execute_vector);
 
 void execute(const spec::MatrixCommand& command, std::span<uint8_t> local_memory) {
-  HWY_DYNAMIC_DISPATCH(execute_matrix)(command, local_memory);
+  HWY_DYNAMIC_DISPATCH(execute_matrix)(command, local_memory, local_memory);
+}
+
+void execute(spec::MatrixCommand command, std::span<uint8_t> local_memory,
+             std::span<const uint8_t> weights) {
+  command.b = 0;
+  command.b_row_stride = command.columns * size_of(command.b_type);
+  HWY_DYNAMIC_DISPATCH(execute_matrix)(command, local_memory, weights);
 }
 
 void execute(const spec::VectorCommand& command, std::span<uint8_t> local_memory) {

@@ -13,6 +13,9 @@
 namespace slipway::platform {
 
 void execute(const spec::MatrixCommand& command, std::span<uint8_t> local_memory);
+/// With `b` taken from `weights`, which are dense and row-major.
+void execute(spec::MatrixCommand command, std::span<uint8_t> local_memory,
+             std::span<const uint8_t> weights);
 void execute(const spec::VectorCommand& command, std::span<uint8_t> local_memory);
 
 }  // namespace slipway::platform

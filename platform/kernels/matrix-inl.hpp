@@ -181,9 +181,12 @@ inline bool differences_fit_int16(ElementType type, std::span<const int32_t> zer
   return std::ranges::count(zeros, type == ElementType::int16 ? 0 : 32768) == std::ssize(zeros);
 }
 
-inline void execute_matrix(const spec::MatrixCommand& command, std::span<uint8_t> memory) {
+inline void execute_matrix(const spec::MatrixCommand& command, std::span<uint8_t> memory,
+                           std::span<const uint8_t> b_memory) {
   const PaddedMemory source(memory);
-  if (is_float(command.a_type)) return multiply_with<FusedFloats>({command, source}, memory);
+  const PaddedMemory b_source(b_memory);
+  if (is_float(command.a_type))
+    return multiply_with<FusedFloats>({command, source, b_source}, memory);
 
   thread_local ReusedArray<int32_t> zero_points;
   thread_local ReusedArray<int32_t> widened;
@@ -196,8 +199,9 @@ inline void execute_matrix(const spec::MatrixCommand& command, std::span<uint8_t
   } else {
     std::fill_n(zeros, command.columns, 0);
   }
-  const MatrixOperands operands{command, source, a_zero, zeros,
-                                widened.reserve(command.k() + patch_columns<ExactDoubles>)};
+  const MatrixOperands operands{
+      command, source, b_source,
+      a_zero,  zeros,  widened.reserve(command.k() + patch_columns<ExactDoubles>)};
 
   if (command.c_type == ElementType::int64 ||
       !differences_fit_int16(command.a_type, {&a_zero, 1}) ||

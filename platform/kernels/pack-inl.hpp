@@ -44,6 +44,7 @@ class ReusedArray {
 struct MatrixOperands {
   const spec::MatrixCommand& command;
   const PaddedMemory& memory;
+  const PaddedMemory& b_memory;
   int32_t a_zero;
   const int32_t* b_zeros;  ///< One per column.
   int32_t* widened;        ///< Room for a row of `a`, or of a patch of `b`.
@@ -87,7 +88,7 @@ inline void pack_row(FusedFloats, const MatrixOperands& operands, int64_t addres
 
 inline void pack_columns(FusedFloats, const MatrixOperands& operands, int64_t column,
                          int64_t columns, int64_t width, float* packed) {
-  load_block(operands.memory, operands.command.b_type,
+  load_block(operands.b_memory, operands.command.b_type,
              operands.b_block(0, operands.command.k(), column, columns), packed, width);
 }
 
@@ -104,8 +105,8 @@ inline void pack_columns(ExactDoubles, const MatrixOperands& operands, int64_t c
   const int32_t* terms = operands.widened;
   const int32_t* zeros = operands.b_zeros + column;
   for (int64_t term = 0; term < operands.command.k(); ++term, packed += width) {
-    load_block(operands.memory, operands.command.b_type, operands.b_block(term, 1, column, columns),
-               operands.widened, 0);
+    load_block(operands.b_memory, operands.command.b_type,
+               operands.b_block(term, 1, column, columns), operands.widened, 0);
     fill_strip(packed, width, [=](int64_t i) { return minus(terms[i], zeros[i]); });
   }
 }
@@ -141,11 +142,11 @@ inline void pack_columns(ShortPairs, const MatrixOperands& operands, int64_t col
       const auto zeros = hn::LoadU(tag, operands.b_zeros + column + i);
       const int64_t address = operands.command.b + (column + i) * sizeof(Stored);
       for (int64_t term = 0; term < terms; term += 2) {
-        const uint8_t* first = operands.memory.vector_at(address + term * stride);
+        const uint8_t* first = operands.b_memory.vector_at(address + term * stride);
         auto pair =
             hn::And(hn::Sub(load_lanes<Stored, int32_t>(first), zeros), hn::Set(tag, 0xffff));
         if (term + 1 < terms) {
-          const uint8_t* second = operands.memory.vector_at(address + (term + 1) * stride);
+          const uint8_t* second = operands.b_memory.vector_at(address + (term + 1) * stride);
           const auto high = hn::Sub(load_lanes<Stored, int32_t>(second), zeros);
           pair = hn::Or(pair, hn::ShiftLeft<16>(high));
         }

@@ -58,7 +58,7 @@ HWY_INLINE void store_quads(const std::array<const uint8_t*, 4>& rows, __m512i f
 
 inline void pack_columns(ByteQuads, const MatrixOperands& operands, int64_t column,
                          int64_t /*columns*/, int64_t width, int32_t* packed) {
-  const PaddedMemory& memory = operands.memory;
+  const PaddedMemory& memory = operands.b_memory;
   const int64_t terms = operands.command.k();
   const int64_t stride = operands.command.b_row_stride;
   const __m512i flip = _mm512_set1_epi8(static_cast<char>(b_shift(operands.command)));

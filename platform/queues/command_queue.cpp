@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "platform/checks/violation.hpp"
+#include "platform/crossbar/crossbar_model.hpp"
 #include "platform/engines/dma_model.hpp"
 #include "platform/engines/engine_model.hpp"
+#include "platform/engines/sequential_dma.hpp"
 
 namespace slipway::platform {
 namespace {
@@ -12,7 +14,11 @@ namespace {
 bool is_dma(const spec::Queue& queue) { return queue.kind > spec::QueueKind::vector; }
 
 std::unique_ptr<BackEnd> model_for(Machine& machine, const spec::Queue& queue) {
+  if (is_dma(queue) && machine.target.sequential) return std::make_unique<SequentialDma>(machine);
   if (is_dma(queue)) return std::make_unique<DmaModel>(machine);
+  if (queue.kind == spec::QueueKind::matrix && machine.target.has_crossbars()) {
+    return std::make_unique<CrossbarModel>(machine);
+  }
   return std::make_unique<EngineModel>(machine);
 }
 
@@ -22,7 +28,7 @@ std::string process_name(std::string name) {
 }
 
 Level farthest_level(const Work& work) {
-  Level farthest = work.writes.front().place.level;
+  Level farthest = work.writes.empty() ? Level::local : work.writes.front().place.level;
   for (const Access& read : work.reads) farthest = std::max(farthest, read.place.level);
   return farthest;
 }
@@ -130,7 +136,10 @@ Execution CommandQueue::await_turn(const spec::Command& command) {
 
 void CommandQueue::execute(const spec::Command& command) {
   work_.command = &command;
-  work_.id = machine_.scoreboard.start(await_turn(command));
+  const Execution execution = await_turn(command);
+  IssueWindow* window = machine_.window_of(work_.queue);
+  work_.id =
+      window != nullptr ? window->start(execution, process_) : machine_.scoreboard.start(execution);
   admit(machine_, work_);
   process_.sleep_until(machine_.timeline.now() + work_.transfer.operand_cycles);
   machine_.scoreboard[work_.id].farthest = farthest_level(work_);
