@@ -181,6 +181,7 @@ void Driver::check_silent_device() {
 
 void Driver::recover(const Failure& failure) {
   is_booted_ = false;
+  crossbar_tenant.reset();
   rings_.abandon(failure);
   if (!connection_ || !connection_->is_open()) return;
   try {

@@ -62,6 +62,9 @@ class Driver {
   /// During a long wait, gets the number of commands that the running job has started.
   std::function<void(uint64_t)> on_progress;
 
+  /// Whose weights the crossbars hold, once the submitted jobs have run. A failure empties it.
+  std::weak_ptr<const void> crossbar_tenant;
+
  private:
   void connect();
   void advance(uint64_t cycles);

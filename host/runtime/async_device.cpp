@@ -151,9 +151,13 @@ void AsyncDevice::launch(Timeline& stream, const std::shared_ptr<const spec::Rec
                           blocks);
     });
   }
+  const uint32_t scratch = recipe->workspace_bytes > 0 ? workspace : spec::external_base;
+  const std::vector<slipway_range> ranges = resident.ranges(scratch, addresses);
+  if (resident.needs_programming(driver_)) {
+    enqueue(stream, [&] { return resident.prepare_programming(driver_, ranges); });
+  }
   enqueue(stream, [&] {
-    const uint32_t scratch = recipe->workspace_bytes > 0 ? workspace : spec::external_base;
-    JobRequest request = resident.prepare_job(driver_, resident.ranges(scratch, addresses));
+    JobRequest request = resident.prepare_job(driver_, ranges);
     request.resources.insert(request.resources.end(), blocks.begin(), blocks.end());
     return request;
   });

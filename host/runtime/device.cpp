@@ -100,6 +100,20 @@ void read_debug_log(Connection& device, std::span<const slipway_range> ranges, R
   }
 }
 
+/// Gives the job's cycles.
+int64_t run_job(Driver& driver, JobRequest request) {
+  const JobHandle job = driver.submit(std::move(request));
+  driver.wait_for(*job);
+  if (job->failure) throw Failure(*job->failure);
+  const int64_t low = driver.connection().read_register(SLIPWAY_REG_LATENCY_LOW);
+  return low + (int64_t{driver.connection().read_register(SLIPWAY_REG_LATENCY_HIGH)} << 32);
+}
+
+std::optional<spec::Counters> read_counters(Connection& device, const RunOptions& options) {
+  if (!options.counters || !device.can(capability::counters)) return std::nullopt;
+  return spec::deserialize_counters(device.read_report(capability::counters));
+}
+
 }  // namespace
 
 LoadedRecipe::LoadedRecipe(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -144,23 +158,21 @@ RunResult Device::run(LoadedRecipe& recipe, std::span<const ByteView> inputs,
   for (size_t index = 0; index < inputs.size(); ++index) {
     device.write_memory(loaded.tensors[index].address(), inputs[index]);
   }
+  RunResult result;
+  if (loaded.resident->needs_programming(*driver_)) {
+    const int64_t cycles =
+        run_job(*driver_, loaded.resident->prepare_programming(*driver_, loaded.ranges));
+    result.programming = {cycles, read_counters(device, options)};
+  }
   if (has_debug_channel()) device.set_debug(options.debug);
 
   const ProgressRelay relay(*driver_, loaded.resident->recipe(), options);
-  const JobHandle job = driver_->submit(loaded.resident->prepare_job(*driver_, loaded.ranges));
-  driver_->wait_for(*job);
-  if (job->failure) throw Failure(*job->failure);
-
-  RunResult result;
-  result.cycles = device.read_register(SLIPWAY_REG_LATENCY_LOW);
-  result.cycles += int64_t{device.read_register(SLIPWAY_REG_LATENCY_HIGH)} << 32;
+  result.cycles = run_job(*driver_, loaded.resident->prepare_job(*driver_, loaded.ranges));
   result.firmware_instructions = device.read_register(SLIPWAY_REG_LATENCY_INSTRUCTIONS);
   for (const Heap::Block& output : std::span(loaded.tensors).subspan(inputs.size())) {
     device.read_memory(output.address(), result.outputs.emplace_back(output.bytes()));
   }
-  if (options.counters && device.can(capability::counters)) {
-    result.counters = spec::deserialize_counters(device.read_report(capability::counters));
-  }
+  result.counters = read_counters(device, options);
   if (has_debug_channel() && options.debug != spec::DebugOptions{}) {
     read_debug_log(device, loaded.ranges, result);
   }

@@ -30,11 +30,19 @@ struct TaggedBytes {
   Bytes bytes;
 };
 
+/// The job that wrote a recipe's weights into the crossbars.
+struct Programming {
+  int64_t cycles = 0;
+  std::optional<spec::Counters> counters;
+};
+
 struct RunResult {
   std::vector<Bytes> outputs;  ///< In the recipe's order.
   int64_t cycles = 0;          ///< From the doorbell to the completion interrupt.
   int64_t firmware_instructions = 0;
   std::optional<spec::Counters> counters;  ///< Absent if the device cannot measure them.
+  /// Present if the crossbars had to be programmed first. No other field counts that.
+  std::optional<Programming> programming;
 
   /// What RunOptions::debug asked for, in the order in which the commands started.
   std::vector<spec::CommandEvent> events;

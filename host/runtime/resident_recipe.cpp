@@ -38,12 +38,16 @@ ResidentRecipe::ResidentRecipe(Driver& driver, std::shared_ptr<const spec::Recip
   check_target(*recipe_, driver.target());
   program_ = driver.allocate(program_image_.size());
   constants_ = driver.allocate(recipe_->constants.size());
+  if (recipe_->programming.empty()) return;
+  programming_image_ = spec::program_image_of(recipe_->programming);
+  programming_ = driver.allocate(programming_image_.size());
 }
 
 void ResidentRecipe::upload(Driver& driver) {
   Connection& device = driver.connection();
   if (uploaded_in_ == driver.power_cycles()) return;
   device.write_memory(program_.address(), program_image_);
+  if (!programming_image_.empty()) device.write_memory(programming_.address(), programming_image_);
   device.write_memory(constants_.address(), recipe_->constants);
   uploaded_in_ = driver.power_cycles();
 }
@@ -69,16 +73,32 @@ std::vector<slipway_range> ResidentRecipe::ranges(uint32_t workspace,
 }
 
 JobRequest ResidentRecipe::prepare_job(Driver& driver, std::span<const slipway_range> ranges) {
+  return job_of(driver, program_image_, program_.address(), ranges);
+}
+
+bool ResidentRecipe::needs_programming(const Driver& driver) const {
+  return !programming_image_.empty() && driver.crossbar_tenant.lock().get() != this;
+}
+
+JobRequest ResidentRecipe::prepare_programming(Driver& driver,
+                                               std::span<const slipway_range> ranges) {
+  JobRequest request = job_of(driver, programming_image_, programming_.address(), ranges);
+  driver.crossbar_tenant = weak_from_this();
+  return request;
+}
+
+JobRequest ResidentRecipe::job_of(Driver& driver, ByteView image, uint32_t address,
+                                  std::span<const slipway_range> ranges) {
   upload(driver);
   const auto table = std::make_shared<Heap::Block>(driver.allocate(ranges.size_bytes()));
   driver.connection().write_memory(
       table->address(), {reinterpret_cast<const uint8_t*>(ranges.data()), ranges.size_bytes()});
 
   slipway_program header{};
-  std::memcpy(&header, program_image_.data(), sizeof header);
+  std::memcpy(&header, image.data(), sizeof header);
   JobRequest request{.describe_tag = [this](uint32_t tag) { return describe_tag(*recipe_, tag); },
                      .resources = {shared_from_this(), table}};
-  request.descriptor.work.compute = {.program = program_.address(),
+  request.descriptor.work.compute = {.program = address,
                                      .stream_count = header.stream_count,
                                      .ranges = table->address(),
                                      .range_count = static_cast<uint32_t>(ranges.size()),

@@ -26,10 +26,20 @@ class ResidentRecipe : public std::enable_shared_from_this<ResidentRecipe> {
   /// Uploads the table, and returns a job that keeps this object alive.
   JobRequest prepare_job(Driver& driver, std::span<const slipway_range> ranges);
 
+  /// Whether the recipe has weights for crossbars, and the device's do not hold them.
+  bool needs_programming(const Driver& driver) const;
+  /// The job that writes them. The caller submits it next.
+  JobRequest prepare_programming(Driver& driver, std::span<const slipway_range> ranges);
+
  private:
+  JobRequest job_of(Driver& driver, ByteView image, uint32_t address,
+                    std::span<const slipway_range> ranges);
+
   std::shared_ptr<const spec::Recipe> recipe_;
   ByteView program_image_;
   Heap::Block program_;
+  ByteView programming_image_;
+  Heap::Block programming_;
   Heap::Block constants_;
   std::optional<uint64_t> uploaded_in_;  ///< The driver's power cycle.
 };

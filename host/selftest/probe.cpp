@@ -32,8 +32,9 @@ void append_element(Bytes& bytes, ElementType type, int value) {
   for (int byte = 0; byte < size_of(type); ++byte) bytes.push_back(bits >> 8 * byte);
 }
 
-ElementType matrix_operand_type(const spec::Target::Matrix::StepCycles& steps) {
-  if (steps.int8 > 0) return ElementType::int8;
+ElementType matrix_operand_type(const spec::Target& target) {
+  const spec::Target::Matrix::StepCycles& steps = target.matrix.step_cycles;
+  if (target.has_crossbars() || steps.int8 > 0) return ElementType::int8;
   if (steps.int16 > 0) return ElementType::int16;
   if (steps.bfloat16 > 0) return ElementType::bfloat16;
   return steps.float16 > 0 ? ElementType::float16 : ElementType::float32;
@@ -46,15 +47,16 @@ spec::DmaCommand flat_copy(spec::Address source, spec::Address destination, size
           .dimensions = {{{static_cast<uint32_t>(bytes), 1, 1}}}};
 }
 
-spec::MatrixCommand squaring(ElementType operand, ElementType result) {
+spec::MatrixCommand squaring(ElementType operand, ElementType result, bool on_crossbars) {
   const int32_t bytes = size_of(operand);
   spec::MatrixCommand product{.a_type = operand,
                               .b_type = operand,
                               .c_type = result,
                               .c = probe_result_offset,
                               .columns = probe_side,
-                              .b_row_stride = probe_side * bytes,
-                              .c_row_stride = probe_side * size_of(result)};
+                              .b_row_stride = on_crossbars ? 0 : probe_side * bytes,
+                              .c_row_stride = probe_side * size_of(result),
+                              .b_in_crossbars = on_crossbars};
   product.rows.back() = {probe_side, static_cast<int32_t>(probe_side) * bytes};
   product.terms.back() = {probe_side, bytes};
   return product;
@@ -101,8 +103,7 @@ class CommandChain {
 Probe probe_for(const spec::Target& target, int queue) {
   const spec::Queue tested = spec::queue_at(target, queue);
   const bool is_matrix = tested.kind == QueueKind::matrix;
-  const ElementType operand =
-      is_matrix ? matrix_operand_type(target.matrix.step_cycles) : ElementType::int8;
+  const ElementType operand = is_matrix ? matrix_operand_type(target) : ElementType::int8;
   const ElementType sum = is_float(operand) ? ElementType::float32 : ElementType::int32;
   const ElementType result = is_matrix ? sum : operand;
   Probe probe;
@@ -121,7 +122,7 @@ Probe probe_for(const spec::Target& target, int queue) {
   CommandChain chain;
   chain.add(channel(tested.in_tile() ? QueueKind::dma_in : QueueKind::external_in),
             flat_copy(probe_input, near, probe.input.size()));
-  if (is_matrix) chain.add(queue, squaring(operand, result));
+  if (is_matrix) chain.add(queue, squaring(operand, result, target.has_crossbars()));
   if (tested.kind == QueueKind::vector) chain.add(queue, doubling());
   chain.add(
       channel(tested.in_tile() ? QueueKind::dma_out : QueueKind::external_out),
@@ -132,6 +133,11 @@ Probe probe_for(const spec::Target& target, int queue) {
                   .inputs = {{"in", operand, {probe_side, probe_side}, probe_input.base}},
                   .outputs = {{"out", result, {probe_side, probe_side}, probe_output.base}},
                   .firmware = compiler::link_firmware(chain.program())};
+  if (is_matrix && target.has_crossbars()) {
+    CommandChain programming;
+    programming.add(queue, spec::ProgramCommand{probe_input, operand, 0, probe_side, probe_side});
+    probe.recipe.programming = compiler::link_firmware(programming.program());
+  }
   return probe;
 }
 

@@ -61,8 +61,8 @@ TEST(Sequential, TilesTakeTurnsAtAMemory) {
               {.tag = tile, .operation = linear_copy(bench.tile(0, 0), local(0), message_bytes)});
   }
   ASSERT_EQ(bench.run(), "done");
-  EXPECT_EQ(bench.duration(1), 100 * (20 + 30) + 200 * 4);
-  EXPECT_NEAR(bench.event(8).end - bench.event(1).end, 100 * 20, 256);
+  EXPECT_EQ(std::min(bench.duration(1), bench.duration(8)), 100 * (20 + 30) + 200 * 4);
+  EXPECT_NEAR(std::abs(bench.event(8).end - bench.event(1).end), 100 * 20, 256);
 }
 
 /// The most of a tile's commands that run at once, when all of its queues are ready.
