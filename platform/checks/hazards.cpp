@@ -4,8 +4,10 @@
 
 namespace slipway::platform {
 
-Hazards::Hazards(const spec::Target& target, const Scoreboard& scoreboard)
-    : target_(target), scoreboard_(scoreboard), claims_(place_count(target)) {}
+Hazards::Hazards(const spec::Target& target, const Scoreboard& scoreboard, bool strict)
+    : target_(target), scoreboard_(scoreboard), claims_(place_count(target)) {
+  if (strict) ordering_.emplace(target, scoreboard);
+}
 
 void Hazards::claim(ExecutionId owner, const Access& access, bool write) {
   check(owner, access, write, true);
@@ -28,19 +30,27 @@ void Hazards::check(ExecutionId owner, const Access& access, bool write, bool ag
   const int64_t now = scoreboard_.executions()[owner].start;
   std::erase_if(others, [&](const Claim& claim) {
     const Execution& other = scoreboard_.executions()[claim.owner];
-    if (other.end <= now) {
+    const bool ended = other.end <= now;
+    if (ended && (!ordering_ || owner - claim.owner >= Ordering::history)) {
       free_extents_.push_back(claim.extent);
       return true;
     }
     if (claim.first >= access.extent.end() || claim.last < access.extent.begin()) return false;
+    if (ended && ordering_->follows(owner, claim.owner)) return false;
     const std::optional<int64_t> address = common_byte(access.extent, extents_[claim.extent]);
     if (!address) return false;
     const std::string byte = byte_name(target_, access.place, *address);
     if (claim.owner == owner) {
       throw Violation("hazard", *address, "writes {}, which is also its input", byte);
     }
-    throw Violation("hazard", *address, "{} {} while {} (tag {}) {} it", write ? "writes" : "reads",
-                    byte, spec::queue_name(target_, static_cast<int>(other.queue)), other.tag,
+    const char* verb = write ? "writes" : "reads";
+    const std::string rival = fmt::format(
+        "{} (tag {})", spec::queue_name(target_, static_cast<int>(other.queue)), other.tag);
+    if (ended) {
+      throw Violation("hazard", *address, "{} {} without waiting for {}, which {} it", verb, byte,
+                      rival, against_writes ? "wrote" : "read");
+    }
+    throw Violation("hazard", *address, "{} {} while {} {} it", verb, byte, rival,
                     against_writes ? "writes" : "reads");
   });
 }

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
+#include "platform/checks/ordering.hpp"
 #include "platform/memory/place.hpp"
 #include "platform/queues/scoreboard.hpp"
 
@@ -11,7 +14,14 @@ namespace slipway::platform {
 /// The bytes that commands in flight hold. A claim lapses by itself when its command ends.
 class Hazards {
  public:
-  Hazards(const spec::Target& target, const Scoreboard& scoreboard);
+  /// If `strict`, a claim also holds against later commands that no chain of waits puts after it,
+  /// for as long as Ordering remembers. That finds a race that the timing happened to hide.
+  Hazards(const spec::Target& target, const Scoreboard& scoreboard, bool strict);
+
+  /// Comes before the execution's claims.
+  void start(ExecutionId id, ExecutionId previous, std::span<const spec::Wait> waits) {
+    if (ordering_) ordering_->start(id, previous, waits);
+  }
 
   /// Throws a Violation if a command in flight, `owner` included, holds one of these bytes and
   /// either of the two writes it.
@@ -36,6 +46,7 @@ class Hazards {
 
   const spec::Target& target_;
   const Scoreboard& scoreboard_;
+  std::optional<Ordering> ordering_;
   std::vector<Claims> claims_;  ///< By place.
   std::vector<Extent> extents_;
   std::vector<uint32_t> free_extents_;

@@ -21,7 +21,10 @@ namespace slipway::platform {
 /// What all queues share.
 struct Machine {
   Machine(spec::Target description, ExternalBus& external, std::optional<uint64_t> jitter_seed)
-      : target(std::move(description)), memories(target, external), jitter(jitter_seed) {
+      : target(std::move(description)),
+        memories(target, external),
+        hazards(target, scoreboard, jitter_seed.has_value()),
+        jitter(jitter_seed) {
     for (int tile = 0; tile < target.tiles(); ++tile) {
       crossbars.emplace_back(target);
       windows.emplace_back(target.commands_in_flight, timeline, scoreboard);
@@ -46,7 +49,7 @@ struct Machine {
   Memories memories;
   Fabric fabric{target};
   Scoreboard scoreboard{target, fabric};
-  Hazards hazards{target, scoreboard};
+  Hazards hazards;
   Recorder recorder{target, fabric.links()};
   Jitter jitter;
   std::vector<CrossbarBank> crossbars;  ///< Both by tile.

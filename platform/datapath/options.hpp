@@ -14,8 +14,9 @@ struct Machine;
 using BackEndFactory = std::function<std::unique_ptr<BackEnd>(Machine& machine, int queue)>;
 
 struct DatapathOptions {
-  std::optional<uint64_t> jitter_seed;  ///< Perturbs latencies, in the same way in every job.
-  BackEndFactory rtl;                   ///< From load_rtl. May be empty.
+  /// Perturbs latencies, in the same way in every job, and makes the check for hazards strict.
+  std::optional<uint64_t> jitter_seed;
+  BackEndFactory rtl;  ///< From load_rtl. May be empty.
 };
 
 }  // namespace slipway::platform

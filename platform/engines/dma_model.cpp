@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "platform/checks/violation.hpp"
 #include "platform/spec/dma_runs.hpp"
@@ -99,9 +100,9 @@ double DmaModel::send(const Load& load, double cycles, double time, Process& pro
 double DmaModel::next_slot() const {
   double slot = std::ssize(bursts_) == machine_.target.dma.outstanding ? bursts_.front().done : 0;
   double queued = 0;
-  for (auto burst = bursts_.rbegin(); burst != bursts_.rend(); ++burst) {
-    queued += burst->bytes;
-    if (queued > burst_bytes) return std::max(slot, burst->accepted);
+  for (const Burst& burst : std::views::reverse(bursts_)) {
+    queued += burst.bytes;
+    if (queued > burst_bytes) return std::max(slot, burst.accepted);
   }
   return slot;
 }

@@ -140,6 +140,7 @@ void CommandQueue::execute(const spec::Command& command) {
   IssueWindow* window = machine_.window_of(work_.queue);
   work_.id =
       window != nullptr ? window->start(execution, process_) : machine_.scoreboard.start(execution);
+  machine_.hazards.start(work_.id, previous_, command.waits);
   admit(machine_, work_);
   process_.sleep_until(machine_.timeline.now() + work_.transfer.operand_cycles);
   machine_.scoreboard[work_.id].farthest = farthest_level(work_);

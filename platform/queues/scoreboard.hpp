@@ -53,6 +53,11 @@ class Scoreboard {
   /// are not yet posted: then both must live on, and `process` is woken at the start that results.
   bool await(std::span<const spec::Wait> waits, Execution& execution, Process& process);
 
+  /// Of the signal that ended a wait. A wait for 0 has none.
+  ExecutionId sender(const spec::Wait& wait) const {
+    return wait.value == 0 ? no_execution : lanes_[wait.semaphore].signals[wait.value - 1].sender;
+  }
+
   /// The wait that blocks the queue.
   std::optional<spec::Wait> awaited_by(int queue) const;
 

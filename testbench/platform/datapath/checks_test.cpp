@@ -121,6 +121,31 @@ TEST(Checks, AWriteOfBytesThatAreBeingReadIsAHazard) {
             "reads it");
 }
 
+/// A store that by luck comes long after the load of its bytes, with a vector command in between.
+std::string store_after_load(const BenchOptions& options, bool vector_waits) {
+  Bench bench(options);
+  bench.write(local(1 << 16), Bytes(1 << 16));
+  const spec::Wait loaded =
+      bench.add(bench.queue(QueueKind::dma_in),
+                {.tag = 1, .operation = linear_copy(constants(0), local(0), 64)});
+  spec::Command slow{.operation = negation(1 << 16, 1 << 17, 1 << 14)};
+  if (vector_waits) slow.waits = {loaded};
+  spec::Wait computed;
+  for (int i = 0; i < 20; ++i) computed = bench.add(bench.queue(QueueKind::vector), slow);
+  bench.add(bench.queue(QueueKind::dma_out),
+            {2, {computed}, true, linear_copy(local(0), tensor(0), 64)});
+  return bench.run();
+}
+
+TEST(Checks, JitterFindsAMissingWaitThatTimingHides) {
+  const BenchOptions strict{.datapath = {.jitter_seed = 1}};
+  EXPECT_EQ(store_after_load({}, false), "done");
+  EXPECT_EQ(store_after_load(strict, true), "done");
+  EXPECT_EQ(store_after_load(strict, false),
+            "hazard: tile0,0 dma-out0 reads tile0,0 memory+0x0 without waiting for tile0,0 dma-in0 "
+            "(tag 1), which wrote it");
+}
+
 TEST(Checks, AChannelCanRaceWithItself) {
   Bench bench;
   const uint32_t queue = bench.queue(QueueKind::dma_in);

@@ -10,7 +10,7 @@ namespace {
 using spec::QueueKind;
 
 constexpr uint32_t load_bytes = 128 << 10;
-constexpr double one_link_cycles = load_bytes / 64;
+constexpr double one_link_cycles = load_bytes / 64.0;
 
 /// The cycles that each of these tiles takes to load from L2, when all do so at once.
 std::vector<int64_t> load_together(const BenchOptions& options, const std::vector<int>& tiles,
@@ -67,9 +67,9 @@ TEST(Banks, FewL2BanksLimitAllPorts) {
 
 TEST(Switch, StreamsShareThePortsOfTheirL2) {
   const BenchOptions column{.target = "aie-single-col"};
-  EXPECT_NEAR(load_together(column, {0, 1, 2, 3}, 65536).back(), 65536 / 4, 60);
+  EXPECT_NEAR(load_together(column, {0, 1, 2, 3}, 65536).back(), 65536 / 4.0, 60);
   const BenchOptions narrow{.target = "aie-single-col", .settings = {"l2.ports=2"}};
-  EXPECT_NEAR(std::ranges::max(load_together(narrow, {0, 1, 2, 3}, 65536)), 2 * 65536 / 4, 600);
+  EXPECT_NEAR(std::ranges::max(load_together(narrow, {0, 1, 2, 3}, 65536)), 2 * 65536 / 4.0, 600);
 }
 
 TEST(ExternalMemory, ClustersShareItsBandwidthAndWritesHaveTheirOwn) {
@@ -115,7 +115,7 @@ TEST(Engines, ShareTheLocalMemoryWithDma) {
   bench.add(bench.queue(QueueKind::dma_in),
             {.tag = 2, .operation = linear_copy(bench.l2(0), local(1 << 17), 16 << 10)});
   ASSERT_EQ(bench.run(), "done");
-  EXPECT_NEAR(bench.duration(1), (128 + 16) * 1024 / 256, 40);
+  EXPECT_NEAR(bench.duration(1), (128 + 16) * 1024 / 256.0, 40);
   EXPECT_LT(bench.event(2).end, bench.event(1).end);
 }
 

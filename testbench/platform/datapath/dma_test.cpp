@@ -95,7 +95,7 @@ TEST(Dma, AMulticastCrossesEachLinkOnce) {
 
   const spec::Counters separate = multicast_to_row("interconnect.multicast=false");
   EXPECT_EQ(separate.activity.l2_read_bytes, 4 * 8192);
-  EXPECT_NEAR(separate.cycles - shared.cycles, 3 * 8192 / 64, 16);
+  EXPECT_NEAR(separate.cycles - shared.cycles, 3 * 8192 / 64.0, 16);
 }
 
 TEST(Dma, ATransferTakesItsStartItsBeatsAndTheLatencyOfItsRoute) {
