@@ -5,7 +5,6 @@ include(plugin/rtl_plugin.cmake)
 
 install(TARGETS slipway-conformance DESTINATION bin)
 install(DIRECTORY common dma examples matrix plugin DESTINATION share/slipway/rtl)
-install(FILES ../platform/spec/include/slipway/rtl_plugin.h DESTINATION include/slipway)
 
 if(NOT SLIPWAY_RTL OR NOT SLIPWAY_VERILATOR)
   message(STATUS "The RTL blocks are not built: they need Verilator and SLIPWAY_RTL")

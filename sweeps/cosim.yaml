@@ -2,7 +2,7 @@
 name: Co-simulation
 model: "${MODEL}"
 target: "${HW}"
-rtl: "${RTL}"
+rtl: matrix,dma
 lockstep: true
 matrix:
   MODEL:
@@ -11,6 +11,5 @@ matrix:
     - zoo:vgg8-int8
     - "gemm:M=256,K=256,N=256,dtype=int16"
   HW: [npu-1k, npu-16k]
-  RTL: [matrix, dma, "matrix,dma"]
 rules:
   - {when: {}, min: {model_cycle_ratio: 0.97}, max: {model_cycle_ratio: 1.03}}

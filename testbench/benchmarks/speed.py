@@ -2,7 +2,7 @@
 """Sets Slipway's CPU time beside ONNX Runtime's on the same files, and prints Markdown.
 
     pip install -r testbench/benchmarks/requirements.txt
-    testbench/benchmarks/speed.py resnet gemm zoo
+    testbench/benchmarks/speed.py resnet gemm rtl zoo
 
 The program is build/bin/slipway, or $SLIPWAY. Exits with 1 if a figure misses its goal.
 """
@@ -56,6 +56,16 @@ def gemm(options: argparse.Namespace, _folder: Path) -> Iterator[Figure]:
     yield Figure("sweeps/gemm.yaml, 81 cases", cost.cpu_seconds, "s", 10)
 
 
+def rtl(options: argparse.Namespace, _folder: Path) -> Iterator[Figure]:
+    choices = (
+        ("all 16 tiles", "matrix,dma", 120),
+        ("one tile", "matrix@tile1,1,dma@tile1,1", 15),
+    )
+    for place, blocks, goal in choices:
+        cost = median_cost(options.rounds, "run", "zoo:resnet18-int8", "--rtl", blocks)
+        yield Figure(f"int8 ResNet-18, RTL in {place}", cost.cpu_seconds, "s", goal)
+
+
 def zoo(options: argparse.Namespace, folder: Path) -> Iterator[Figure]:
     """The goal is 40 times ONNX Runtime's inference, or one second if that is more."""
     listing = subprocess.run([SLIPWAY, "models"], check=True, capture_output=True, text=True)
@@ -87,7 +97,7 @@ def processor() -> str:
 
 
 def main() -> int:
-    suites = {suite.__name__: suite for suite in (resnet, gemm, zoo, scaling)}
+    suites = {suite.__name__: suite for suite in (resnet, gemm, rtl, zoo, scaling)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -11,13 +11,14 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
+constexpr const char* slipway_program = SLIPWAY_BUILD "/bin/slipway";
 constexpr const char* small_product = "gemm:M=70,K=96,N=40,dtype=int8";
 
 class RunWithRtl : public WithRtl {
  protected:
   ProcessOutput run(const std::string& model, const std::vector<std::string>& options) const {
-    ProcessOptions program{.arguments = {SLIPWAY_BUILD "/bin/slipway", "run", model, "--json",
-                                         "--no-charts", "--out", folder / "out"}};
+    ProcessOptions program{.arguments = {slipway_program, "run", model, "--json", "--no-charts",
+                                         "--out", folder / "out"}};
     program.arguments.insert(program.arguments.end(), options.begin(), options.end());
     return run_process(program);
   }
