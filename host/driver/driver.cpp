@@ -58,10 +58,15 @@ Connection& Driver::connection() {
 
 void Driver::connect() {
   recover(Failure("disconnect", "the connection to the device closed"));
-  connection_.reset();
+  disconnect();
   ++power_cycles_;
   connection_.emplace(options_, trace_ ? &*trace_ : nullptr);
   for (const auto& [address, block] : mappings_) connection_->map(address, block.bytes());
+}
+
+void Driver::disconnect() {
+  earlier_cycles_ = cycle();
+  connection_.reset();
 }
 
 void Driver::use_firmware(const spec::BootImage& firmware) {
@@ -76,7 +81,7 @@ void Driver::use_firmware(const spec::BootImage& firmware) {
 void Driver::start_firmware() {
   Connection& device = connection();
   if (is_booted_) return;
-  rings_ = {};
+  rings_ = Rings(earlier_cycles_);
   try {
     boot(device, firmware_);
     drain_console();
@@ -188,7 +193,7 @@ void Driver::recover(const Failure& failure) {
     drain_console();
     connection_->write_register(SLIPWAY_REG_RESET, SLIPWAY_REG_RESET_NOW);
   } catch (const Failure&) {
-    connection_.reset();  // The first failure is the one to report.
+    disconnect();  // The first failure is the one to report.
   }
 }
 

@@ -30,8 +30,8 @@ class Driver {
   const spec::Target& target() const { return target_; }
   bool can(uint32_t capability) const { return (capabilities_ & capability) != 0; }
   uint64_t power_cycles() const { return power_cycles_; }
-  /// The device's time, as of the driver's latest look.
-  uint64_t cycle() const { return connection_ ? connection_->cycle() : 0; }
+  /// The device's time, as of the driver's latest look. It runs on across power cycles.
+  uint64_t cycle() const { return earlier_cycles_ + (connection_ ? connection_->cycle() : 0); }
 
   /// Connects again if need be.
   Connection& connection();
@@ -67,6 +67,7 @@ class Driver {
 
  private:
   void connect();
+  void disconnect();
   void advance(uint64_t cycles);
   void check_silent_device();
   void recover(const Failure& failure);
@@ -84,6 +85,7 @@ class Driver {
   Rings rings_;
   bool is_booted_ = false;
   uint64_t power_cycles_ = 0;
+  uint64_t earlier_cycles_ = 0;  ///< Of the connections that were lost.
   uint32_t progress_ = 0;        ///< The register, as last read.
   uint64_t progress_cycle_ = 0;  ///< When the device last showed life.
 };

@@ -33,7 +33,6 @@ struct Job {
   uint32_t number = 0;  ///< In its ring.
   bool is_over = false;
   std::optional<Failure> failure;
-  uint64_t start_cycle = 0;
   uint64_t end_cycle = 0;
   mutable bool is_reported = false;  ///< The application has been told of its failure.
 };

@@ -68,8 +68,7 @@ std::optional<Failure> Rings::collect_ring(Connection& device, int number) {
       return explain_error(device, request, completion.error);
     }
     if (request.finish) request.finish(device);
-    job->start_cycle = completion.start_cycle;
-    job->end_cycle = completion.end_cycle;
+    job->end_cycle = earlier_cycles_ + completion.end_cycle;
     job->is_over = true;
     ring.pending.pop_front();
   }

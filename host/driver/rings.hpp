@@ -12,6 +12,9 @@ namespace slipway::host {
 /// The host's side of the job rings, from one boot of the firmware to the next reset.
 class Rings {
  public:
+  /// Jobs' times are the device's, plus `earlier_cycles`.
+  explicit Rings(uint64_t earlier_cycles = 0) : earlier_cycles_(earlier_cycles) {}
+
   bool is_full(int ring) const { return rings_[ring].pending.size() == SLIPWAY_RING_SLOTS; }
   bool is_idle() const { return pending_jobs() == 0; }
   size_t pending_jobs() const;
@@ -39,6 +42,7 @@ class Rings {
   };
   std::optional<Failure> collect_ring(Connection& device, int number);
 
+  uint64_t earlier_cycles_;
   std::array<Ring, SLIPWAY_RINGS> rings_;
 };
 

@@ -92,6 +92,7 @@ void AsyncDevice::copy_to_device(Timeline& stream, ByteView source, uint64_t des
   const auto block = device_memory_.find(destination, source.size(), "the destination");
   const JobHandle job = enqueue(stream, [&] {
     host_memory_.mirror_to_device(source);
+    device_memory_.note_write(destination, source.size());
     return copy_request(SLIPWAY_RING_COPY_IN, window, destination, source.size(), {block});
   });
   if (job) host_memory_.note_copy(source, false, job);
@@ -101,6 +102,7 @@ void AsyncDevice::copy_to_host(Timeline& stream, uint64_t source, std::span<uint
   const uint32_t window = host_memory_.window_address(destination);
   const auto block = device_memory_.find(source, destination.size(), "the source");
   const JobHandle job = enqueue(stream, [&] {
+    device_memory_.check_readable(source, destination.size());
     JobRequest request =
         copy_request(SLIPWAY_RING_COPY_OUT, source, window, destination.size(), {block});
     request.finish = [=](Connection& device) { device.read_memory(window, destination); };
@@ -117,6 +119,8 @@ void AsyncDevice::copy_on_device(Timeline& stream, uint64_t source, uint64_t des
   check_overlaps(std::array{Operand{"the source", source, bytes, false},
                             Operand{"the destination", destination, bytes, true}});
   enqueue(stream, [&] {
+    device_memory_.check_readable(source, bytes);
+    device_memory_.note_write(destination, bytes);
     return copy_request(SLIPWAY_RING_COPY_IN, source, destination, bytes, {from, to});
   });
 }
@@ -157,6 +161,13 @@ void AsyncDevice::launch(Timeline& stream, const std::shared_ptr<const spec::Rec
     enqueue(stream, [&] { return resident.prepare_programming(driver_, ranges); });
   }
   enqueue(stream, [&] {
+    for (const Operand& operand : operands) {  // The inputs come first.
+      if (operand.is_written) {
+        device_memory_.note_write(operand.address, operand.bytes);
+      } else {
+        device_memory_.check_readable(operand.address, operand.bytes);
+      }
+    }
     JobRequest request = resident.prepare_job(driver_, ranges);
     request.resources.insert(request.resources.end(), blocks.begin(), blocks.end());
     return request;

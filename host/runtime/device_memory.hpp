@@ -21,8 +21,17 @@ class DeviceMemory {
   std::shared_ptr<const Heap::Block> find(uint64_t address, uint64_t bytes,
                                           std::string_view what) const;
 
+  /// A lost connection takes the contents of all allocations with it. The first of these throws
+  /// Failure("disconnect") for bytes that have not been written since. Both connect again first.
+  void check_readable(uint64_t address, uint64_t bytes);
+  void note_write(uint64_t address, uint64_t bytes);
+
  private:
+  void notice_power_cycle();
+
   Driver& driver_;
+  uint64_t power_cycles_ = 0;
+  std::map<uint64_t, uint64_t> lost_;  ///< From the end of each range to its start.
   std::map<uint64_t, std::shared_ptr<const Heap::Block>> blocks_;
 };
 

@@ -48,7 +48,8 @@ Connection::Connection(const DeviceOptions& options, RegisterTrace* trace)
     greet(options);
   } catch (const Failure& failure) {
     // The device's own arguments can be judged only once it knows its target.
-    for (const char* refusal : {"bad-option", "bad-plugin", "no-rtl", "rtl-mismatch"}) {
+    for (const char* refusal :
+         {"bad-address", "cannot-listen", "bad-option", "bad-plugin", "no-rtl", "rtl-mismatch"}) {
       if (failure.kind() == refusal) throw Refusal(refusal, "{}", failure.what());
     }
     if (failure.kind() != "disconnect") throw;

@@ -15,8 +15,12 @@ Operator of_one(std::string_view name, Compute compute) {
       .layouts = Operator::Layouts::all_alike};
 }
 
+/// But for abs and neg, integers are computed as float32, and the result is truncated.
 Operator unary(std::string_view name, Op op) {
-  return of_one(name, [op](const NodeBuilder& node, ValueId x) { return node.graph.add(op, {x}); });
+  return of_one(name, [op](const NodeBuilder& node, ValueId x) {
+    const bool suits = is_float(node.graph.type(x)) || op == Op::abs || op == Op::neg;
+    return node.graph.add(op, {suits ? x : node.graph.cast(x, ElementType::float32)});
+  });
 }
 
 /// Computes in float32, so that a half type is rounded only once.
