@@ -14,9 +14,11 @@ h1, h2 { font-weight: 600; overflow-wrap: anywhere; }
 h2 { margin-top: 1.6em; border-bottom: 1px solid #d8dee4; }
 .table { overflow: auto; max-height: 85vh; margin: .8em 0; }
 .columns { display: flex; flex-wrap: wrap; gap: 0 3em; }
-table { border-collapse: collapse; font-size: 14px; }
-th, td { padding: .25em .7em; border-bottom: 1px solid #e4e8ec; text-align: left;
-         vertical-align: top; white-space: pre-wrap; }
+table { border-collapse: collapse; font-size: 13px; }
+th, td { padding: .25em .55em; border-bottom: 1px solid #e4e8ec; text-align: left;
+         vertical-align: top; }
+td { white-space: pre; }
+td.long { white-space: pre-wrap; min-width: 30em; }
 th { position: sticky; top: 0; background: #f1f4f7; cursor: pointer; vertical-align: bottom; }
 th[aria-sort=ascending]::after { content: " \25b2"; }
 th[aria-sort=descending]::after { content: " \25bc"; }

@@ -46,8 +46,11 @@ std::string csv_row(Row row) {
 std::string html_row(const Row& row, std::string_view tag, const std::vector<bool>& numeric) {
   std::string line = "<tr>";
   for (size_t column = 0; column < row.size(); ++column) {
-    line += fmt::format("<{0}{1}>{2}</{0}>", tag, numeric[column] ? " class=\"n\"" : "",
-                        escape_markup(row[column]));
+    constexpr size_t longest_unwrapped = 64;
+    const char* style = numeric[column]                          ? " class=\"n\""
+                        : row[column].size() > longest_unwrapped ? " class=\"long\""
+                                                                 : "";
+    line += fmt::format("<{0}{1}>{2}</{0}>", tag, style, escape_markup(row[column]));
   }
   return line + "</tr>\n";
 }

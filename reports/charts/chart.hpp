@@ -22,11 +22,12 @@ struct Series {
   enum class Style : uint8_t { boxes, outlined_boxes, points, line, line_with_points, dashes };
   static constexpr int black = -1;
 
-  std::string label;  ///< For the legend; may be empty.
+  std::string label;  ///< For the legend; may be empty. Without data, a series is only listed.
   Style style = Style::boxes;
   int colour = 0;  ///< A place in the palette, or `black`.
   std::vector<Point> points;
   std::vector<Box> boxes;
+  std::optional<int> marker;  ///< The shape of its points. By default each colour has its own.
 };
 
 struct Axis {
@@ -44,9 +45,11 @@ struct Axis {
 };
 
 struct Caption {
+  enum class Side : uint8_t { on, above, right };
+
   Point place;
   std::string text;
-  bool above = false;  ///< Otherwise centred on its place.
+  Side side = Side::on;
 };
 
 struct Chart {

@@ -25,7 +25,7 @@ constexpr std::string_view common_settings = R"(set encoding utf8
 set border 3 lc rgb '#555555'
 set tics nomirror out scale 0.5 textcolor rgb 'black'
 set grid ytics lt 1 lc rgb '#e3e3e3'
-set key at graph 0.5, graph 1.01 bottom center horizontal Left reverse samplen 1.5 font ',11'
+set key at graph 0.5, graph 1.01 bottom center horizontal Left reverse samplen 1.5 width 1 font ',11'
 set tmargin 5.5
 set lmargin 13
 set rmargin 4
@@ -35,7 +35,7 @@ std::string plot_style(const Series& series) {
   const std::string colour = fmt::format(
       "lc rgb '{}'", series.colour < 0 ? "#000000" : palette[series.colour % palette.size()]);
   constexpr std::array markers = {7, 5, 9, 13, 11, 6, 4, 8};
-  const int marker = markers[std::max(0, series.colour) % markers.size()];
+  const int marker = markers[series.marker.value_or(std::max(0, series.colour)) % markers.size()];
   switch (series.style) {
     case Series::Style::boxes:
       return "using 1:2:1:3:2:4 with boxxyerror fs solid noborder " + colour;
@@ -58,15 +58,17 @@ class Script {
     add_bottom_margin(chart.x);
     commands_ += "unset label\n";
     for (const Caption& caption : chart.captions) {
-      commands_ += fmt::format("set label {} at {},{} center front font ',10' offset 0,{}\n",
-                               text(caption.text), caption.place.x, caption.place.y,
-                               caption.above ? 0.8 : 0);
+      constexpr std::array placements = {"center", "center offset 0,0.8", "left offset 0.8,0.5"};
+      commands_ += fmt::format("set label {} at {},{} {} front font ',10'\n", text(caption.text),
+                               caption.place.x, caption.place.y,
+                               placements[static_cast<size_t>(caption.side)]);
     }
     std::vector<std::string> plots;
     for (const Series& series : chart.series) {
-      if (series.points.empty() && series.boxes.empty()) continue;
+      const bool has_data = !series.points.empty() || !series.boxes.empty();
+      if (!has_data && series.style != Series::Style::points) continue;
       plots.push_back(
-          fmt::format("{} {} {}", data(series), plot_style(series),
+          fmt::format("{} {} {}", has_data ? data(series) : "keyentry", plot_style(series),
                       series.label.empty() ? "notitle" : "title " + text(series.label)));
     }
     commands_ += "plot " + (plots.empty() ? "0 notitle lt nodraw" : join(plots, ", ")) + "\n";
@@ -110,7 +112,7 @@ class Script {
       if (axis.slanted) longest = std::max(longest, 1.0 * character_count(tick.text));
     }
     commands_ +=
-        fmt::format("set bmargin {}\nset xlabel offset 0,{}\n", 4 + 0.24 * longest, 0.15 * longest);
+        fmt::format("set bmargin {}\nset xlabel offset 0,{}\n", 4 + 0.27 * longest, 0.12 * longest);
   }
 
   void add_axis(char name, const Axis& axis) {

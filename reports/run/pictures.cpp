@@ -49,7 +49,8 @@ Chart total_cycles_chart(const Profile& profile) {
     chart.x.ticks.push_back({top.x, CycleBreakdown::labels[cause]});
     chart.series.push_back({.colour = cause, .boxes = {{{top.x - 0.4, 0}, {top.x + 0.4, top.y}}}});
     chart.captions.push_back(
-        {top, fmt::format("{:.1f}%", 100 * top.y / std::max<int64_t>(1, profile.cycles)), true});
+        {top, fmt::format("{:.1f}%", 100 * top.y / std::max<int64_t>(1, profile.cycles)),
+         Caption::Side::above});
   }
   return chart;
 }
@@ -111,7 +112,7 @@ Bytes draw_roofline(const Profile& profile) {
     bytes += moved;
     if (region.macs == 0 || region.cycles <= 0 || moved == 0) continue;
     regions.points.push_back({region.macs / moved, 1.0 * region.macs / region.cycles});
-    chart.captions.push_back({regions.points.back(), std::to_string(index), true});
+    chart.captions.push_back({regions.points.back(), std::to_string(index), Caption::Side::above});
   }
   if (regions.points.empty()) return {};
 

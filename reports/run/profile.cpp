@@ -64,6 +64,20 @@ std::string bound_of(const RegionProfile& region) {
   return waits_on_chip && region.busiest_link_utilization > full_link ? "link" : bound;
 }
 
+/// Transfers that queue behind each other are not evenly spread. Bytes that cannot have moved
+/// during a region go to the next regions with room, or else to earlier ones.
+void level_to_peak(std::vector<RegionProfile>& regions, double RegionProfile::* rate, double peak) {
+  double queued = 0;
+  const auto level = [&](RegionProfile& region) {
+    if (region.cycles <= 0) return;
+    const double wanted = region.*rate + queued / region.cycles;
+    region.*rate = std::min(wanted, peak);
+    queued = (wanted - region.*rate) * region.cycles;
+  };
+  std::for_each(regions.begin(), regions.end(), level);
+  std::for_each(regions.rbegin(), regions.rend(), level);
+}
+
 /// Lays the regions end to end in time, and spreads each tag's bytes evenly over the times at which
 /// its commands ran. Without events, that is from its first command to its last.
 void find_external_rates(Profile& profile, const spec::Counters& counters,
@@ -151,6 +165,10 @@ Profile profile_of(const spec::Recipe& recipe, const spec::Target& target,
     region.bound_by = bound_of(region);
   }
   find_external_rates(profile, counters, events);
+  level_to_peak(profile.regions, &RegionProfile::ext_read_bytes_per_cycle,
+                target.external.read_bandwidth);
+  level_to_peak(profile.regions, &RegionProfile::ext_write_bytes_per_cycle,
+                target.external.write_bandwidth);
   return profile;
 }
 

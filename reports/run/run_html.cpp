@@ -32,9 +32,9 @@ std::string run_html(const RunReport& report, const RunPictures& pictures) {
                        table_block("Configuration", configuration_table(result)) +
                        table_block("Inputs and outputs", tensor_table(result)) + "</div>") +
           picture_block("Dashboard", pictures.dashboard) +
-          table_block("Regions", region_table(report)) +
           picture_block("Roofline", pictures.roofline) +
-          picture_block("L2 over the program", pictures.l2_footprint);
+          picture_block("L2 over the program", pictures.l2_footprint) +
+          table_block("Regions", region_table(report));
   if (!result.float_errors.empty()) {
     body += table_block("Error against the float model", float_error_table(result));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reports/escape.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -15,6 +16,8 @@ std::string shape_cell(const std::vector<int64_t>& shape) {
   std::ranges::transform(shape, sizes.begin(), [](int64_t size) { return std::to_string(size); });
   return sizes.empty() ? "scalar" : join(sizes, "x");
 }
+
+std::string kibibyte_cell(int64_t bytes) { return fixed_cell(bytes / 1024.0, 1); }
 
 std::string traffic_cell(int64_t bytes, double latency_ms) {
   const auto size = static_cast<double>(bytes);
@@ -124,23 +127,24 @@ Table result_table(const Result& result) {
 }
 
 Table region_table(const RunReport& report) {
-  Table table{{"#", "Region", "Operators", "Cycles", "Share %", "Bound by", "MACs",
-               "MAC utilisation %", "External read (B)", "External write (B)", "L2 (B)",
-               "Local (B)", "Busiest link", "Link use %", "Energy (µJ)", "Power (mW)"}};
+  Table table{{"#", "Region", "Cycles", "Share %", "Bound by", "MACs", "MAC utilisation %",
+               "External read (KiB)", "External write (KiB)", "L2 (KiB)", "Local (KiB)",
+               "Busiest link", "Link use %", "Energy (µJ)", "Power (mW)", "Operators"}};
   if (!report.profile) return table;
   for (size_t index = 0; index < report.profile->regions.size(); ++index) {
     const RegionProfile& region = report.profile->regions[index];
     const bool has_power = report.power && index < report.power->regions.size();
     table.rows.push_back(
-        {std::to_string(index), region.name, join(region.operators, " "), count_cell(region.cycles),
+        {std::to_string(index), region.name, count_cell(region.cycles),
          percent_cell(1.0 * region.cycles / report.profile->cycles), region.bound_by,
          count_cell(region.macs), percent_cell(region.mac_utilization),
-         count_cell(region.ext_read_bytes), count_cell(region.ext_write_bytes),
-         count_cell(region.l2_read_bytes + region.l2_write_bytes),
-         count_cell(region.local_read_bytes + region.local_write_bytes), region.busiest_link,
+         kibibyte_cell(region.ext_read_bytes), kibibyte_cell(region.ext_write_bytes),
+         kibibyte_cell(region.l2_read_bytes + region.l2_write_bytes),
+         kibibyte_cell(region.local_read_bytes + region.local_write_bytes), region.busiest_link,
          percent_cell(region.busiest_link_utilization),
          has_power ? fixed_cell(1e3 * report.power->regions[index].energy_mj) : "",
-         has_power ? fixed_cell(report.power->regions[index].power_mw, 0) : ""});
+         has_power ? fixed_cell(report.power->regions[index].power_mw, 0) : "",
+         shortened(join(region.operators, " "), 60)});
   }
   return table;
 }

@@ -60,12 +60,12 @@ std::string sweep_html(const SweepResults& results, const Sweep& sweep, bool wit
       html_element("strong", totals_of(sweep, results.is_shard).sentence()) +
       titled_table("Against the baseline", change_table(sweep)) +
       titled_table("Failures by cause", cause_table(sweep)) +
-      titled_table("Cases", status_table(sweep)) +
+      (with_charts ? plots_html(sweep) : "") + titled_table("Cases", status_table(sweep)) +
       titled_table("Figures", figure_table(sweep, true)) +
       titled_table("RTL beside the model", rtl_table(sweep)) +
       titled_table("Beside the other tool", comparison_table(sweep));
   for (const std::string& note : comparison_notes(sweep)) body += html_element("p", note);
-  return body + (with_charts ? plots_html(sweep) : "") + details_html(sweep);
+  return body + details_html(sweep);
 }
 
 }  // namespace

@@ -71,43 +71,69 @@ Axis value_axis(const std::string& name, const std::map<std::string, double>& ma
   return axis;
 }
 
-/// A line for each combination of the other axes. Past a legend's worth, lines share the colour of
-/// their value on the first of those axes.
+/// Numbers the values of an axis as they appear, and lists the first few in the chart's legend.
+class LegendKey {
+ public:
+  explicit LegendKey(bool by_colour) : by_colour_(by_colour) {}
+
+  int number_of(const NamedValues::value_type& param) {
+    constexpr int most_listed = 8;
+    const auto [entry, is_new] = numbers_.emplace(param.second, numbers_.size());
+    const int number = entry->second;
+    if (is_new && number < most_listed) {
+      entries_.push_back({.label = shortened(param.first + "=" + param.second, 24),
+                          .style = Series::Style::points,
+                          .colour = by_colour_ ? number : Series::black,
+                          .marker = by_colour_ ? 0 : number});
+    }
+    return number;
+  }
+
+  const std::vector<Series>& entries() const { return entries_; }
+
+ private:
+  bool by_colour_;
+  std::map<std::string, int> numbers_;
+  std::vector<Series> entries_;
+};
+
+/// A line for each combination of the other axes. The first gives its colour, and the second the
+/// shape of its points. Too many lines to follow are left as points.
 Chart figure_chart(const Sweep& sweep, const std::string& axis, const std::vector<Sample>& samples,
                    const std::map<std::string, double>& magnitudes) {
-  constexpr size_t most_colours = 8;
   constexpr size_t most_lines = 300;
-  std::map<NamedValues, std::vector<Point>> lines;
-  std::vector<NamedValues> order;
+  LegendKey colours(true);
+  LegendKey markers(false);
+  std::map<NamedValues, Series> lines;
+  Series all{.style = Series::Style::points};
   for (const Sample& sample : samples) {
     const std::string* value = value_of(sample.source->params, axis);
     if (value == nullptr) continue;
     NamedValues others = sample.source->params;
     std::erase_if(others, [&](const auto& param) { return param.first == axis; });
-    if (!lines.contains(others)) order.push_back(others);
-    lines[others].push_back({magnitudes.at(*value), sample.figure});
+    Series& line = lines[others];
+    line.style = Series::Style::line_with_points;
+    line.colour = others.empty() ? 0 : colours.number_of(others[0]);
+    line.marker = others.size() < 2 ? 0 : markers.number_of(others[1]);
+    line.points.push_back({magnitudes.at(*value), sample.figure});
+    all.points.push_back(line.points.back());
   }
-  const auto [lowest, highest] = std::ranges::minmax(samples, {}, &Sample::figure);
-  Chart chart{sweep.plot + " against " + axis, value_axis(axis, magnitudes),
-              fitted_axis(sweep.plot, std::min(0.0, lowest.figure), highest.figure, INFINITY)};
-  chart.y.low = std::min(0.0, lowest.figure);
-  if (lowest.figure > 0 && highest.figure > 30 * lowest.figure) {
-    chart.y = fitted_axis(sweep.plot, lowest.figure, highest.figure, 1);
+  const auto [lowest, highest] = std::ranges::minmax(all.points, {}, &Point::y);
+  const bool spreads = lowest.y > 0 && highest.y > 30 * lowest.y;
+  Chart chart{sweep.plot + " against " + axis,
+              value_axis(axis, magnitudes),
+              fitted_axis(sweep.plot, spreads ? lowest.y : 0, highest.y, 1),
+              {all}};
+  if (!spreads) chart.y.low = 0;
+  if (lines.size() > most_lines) return chart;
+
+  chart.series.clear();
+  for (auto& [others, line] : lines) {
+    std::ranges::sort(line.points, {}, &Point::x);
+    chart.series.push_back(std::move(line));
   }
-  std::map<std::string, int> colours;
-  for (NamedValues& others : order) {
-    std::vector<Point> points = std::move(lines[others]);
-    if (order.size() > most_lines) {
-      if (chart.series.empty()) chart.series.push_back({.style = Series::Style::points});
-      std::ranges::copy(points, std::back_inserter(chart.series[0].points));
-      continue;
-    }
-    std::ranges::sort(points, {}, &Point::x);
-    if (order.size() > most_colours) others.resize(std::min<size_t>(1, others.size()));
-    const auto [colour, is_new] = colours.emplace(title_of(others), colours.size());
-    const bool is_named = is_new && colours.size() <= most_colours;
-    chart.series.push_back({is_named ? shortened(colour->first, 30) : "",
-                            Series::Style::line_with_points, colour->second, points});
+  for (const LegendKey* key : {&colours, &markers}) {
+    std::ranges::copy(key->entries(), std::back_inserter(chart.series));
   }
   return chart;
 }
@@ -117,14 +143,18 @@ std::optional<Chart> pareto_chart(const Sweep& sweep) {
   for (const Case& each : sweep.cases) {
     const Result& result = each.result;
     if (!result.passed() || !result.latency_ms || !result.energy_mj) continue;
-    cases.push_back(
-        {{*result.latency_ms, *result.energy_mj}, shortened(title_of(each.params), 40), true});
+    std::vector<std::string> values;
+    for (const auto& [axis, value] : each.params) values.push_back(value);
+    cases.push_back({{*result.latency_ms, *result.energy_mj},
+                     shortened(join(values, ", "), 40),
+                     Caption::Side::right});
   }
   if (cases.size() < 2) return std::nullopt;
   std::ranges::sort(cases, {},
                     [](const Caption& each) { return std::pair(each.place.x, each.place.y); });
   Series all{"Cases", Series::Style::points, 1};
-  Series front{"Pareto front", Series::Style::line_with_points, 4};
+  Series front{"Pareto front (" + shortened(join(sweep.axes, ", "), 40) + ")",
+               Series::Style::line_with_points, 4};
   Chart chart{"Latency against energy"};
   for (const Caption& each : cases) {
     all.points.push_back(each.place);
