@@ -35,6 +35,38 @@ Axis region_axis(const std::vector<std::string>& names, size_t room) {
   return axis;
 }
 
+std::vector<Axis::Tick> ticks_of(const Axis& axis) {
+  const bool is_short = axis.logarithmic && axis.low && axis.high && *axis.high < 1000 * *axis.low;
+  if (!axis.ticks.empty() || !is_short) return axis.ticks;
+  std::vector<Axis::Tick> ticks;
+  const double first = std::floor(std::log10(*axis.low));
+  for (const int decade : {0, 1, 2, 3}) {
+    for (const int step : {1, 2, 5}) {
+      const double place = step * std::pow(10, first + decade);
+      ticks.push_back({place, fmt::format("{:.10g}", place)});
+    }
+  }
+  return ticks;
+}
+
+std::string drawable(std::string_view text) {
+  const std::string line = one_line(text);
+  std::string result;
+  for (size_t start = 0; start < line.size();) {
+    const auto lead = static_cast<unsigned char>(line[start]);
+    const std::string letter = line.substr(start, lead < 0x80   ? 1
+                                                  : lead < 0xe0 ? 2
+                                                  : lead < 0xf0 ? 3
+                                                                : 4);
+    start += letter.size();
+    // UTF-8 sorts as its code points do.
+    const bool has_glyph = letter <= "\u017f" || (letter >= "\u0391" && letter <= "\u03a1") ||
+                           (letter >= "\u03a3" && letter <= "\u045f") || letter == "…";
+    result += letter == "\"" ? "″" : letter == "\\" ? "∖" : has_glyph ? letter : "\ufffd";
+  }
+  return result;
+}
+
 void drop_crowded_captions(Chart& chart, Point gap) {
   const auto distance = [](const Axis& axis, double from, double to) {
     return std::abs(axis.logarithmic ? std::log10(from / to) : from - to);

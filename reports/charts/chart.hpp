@@ -71,6 +71,14 @@ Axis region_axis(const std::vector<std::string>& names, size_t room);
 /// axis, distance is in decades.
 void drop_crowded_captions(Chart& chart, Point gap);
 
+/// The axis's own ticks, or else 1, 2 and 5 in each decade if it is logarithmic and short.
+std::vector<Axis::Tick> ticks_of(const Axis& axis);
+
+/// One line that is safe in gnuplot's data files and fonts. Look-alikes stand in for quotes and
+/// backslashes, and U+FFFD for all but Latin, Greek and Cyrillic letters: gnuplot draws a character
+/// that it has no glyph for across the whole picture.
+std::string drawable(std::string_view text);
+
 /// A PNG picture of the charts in rows of `columns`, each of the given size in pixels. Throws
 /// Error if gnuplot is missing or fails.
 Bytes draw(const std::vector<Chart>& charts, int columns, int width, int height);

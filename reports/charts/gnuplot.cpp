@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "reports/charts/chart.hpp"
 #include "reports/escape.hpp"
@@ -87,10 +86,8 @@ class Script {
   const std::string& texts() const { return texts_; }
 
  private:
-  /// Data files have quoting and escapes of their own, so look-alikes stand in for those marks.
   std::string text(std::string_view words) {
-    const std::string plain = join(split(join(split(one_line(words), '"'), "″"), '\\'), "∖");
-    texts_ += fmt::format("{}\t\"{}\"\n", ++text_count_, plain);
+    texts_ += fmt::format("{}\t\"{}\"\n", ++text_count_, drawable(words));
     return fmt::format("T[{}]", text_count_);
   }
 
@@ -120,8 +117,7 @@ class Script {
       return value ? fmt::format("{:e}", *value) : "*";
     };
     std::vector<std::string> ticks;
-    ticks.reserve(axis.ticks.size());
-    for (const auto& [place, words] : axis.ticks) {
+    for (const auto& [place, words] : ticks_of(axis)) {
       // The text of a tick is a format.
       ticks.push_back(fmt::format("{} {:e}", text(join(split(words, '%'), "%%")), place));
     }

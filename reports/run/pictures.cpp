@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "reports/charts/chart.hpp"
 
@@ -99,10 +100,11 @@ Bytes draw_dashboard(const Profile& profile, const Power& power) {
 }
 
 Bytes draw_roofline(const Profile& profile) {
-  Chart chart{"Roofline (numbers are regions)",
+  Chart chart{"Roofline (the longest regions are numbered)",
               {.label = "MACs per byte of external memory", .logarithmic = true},
               {.label = "MACs per cycle", .logarithmic = true}};
   Series regions{"Regions", Series::Style::points, 0};
+  std::multimap<int64_t, Caption, std::greater<>> by_length;
   double macs = 0;
   double bytes = 0;
   for (size_t index = 0; index < profile.regions.size(); ++index) {
@@ -112,7 +114,8 @@ Bytes draw_roofline(const Profile& profile) {
     bytes += moved;
     if (region.macs == 0 || region.cycles <= 0 || moved == 0) continue;
     regions.points.push_back({region.macs / moved, 1.0 * region.macs / region.cycles});
-    chart.captions.push_back({regions.points.back(), std::to_string(index), Caption::Side::above});
+    by_length.emplace(region.cycles,
+                      Caption{regions.points.back(), std::to_string(index), Caption::Side::above});
   }
   if (regions.points.empty()) return {};
 
@@ -124,14 +127,20 @@ Bytes draw_roofline(const Profile& profile) {
   const double right = std::max({densest.x, whole.x, peak / bandwidth}) * 3;
   chart.x.low = left;
   chart.x.high = right;
+  chart.y.low = std::min(std::ranges::min(regions.points, {}, &Point::y).y, whole.y) / 2;
   chart.y.high = 2 * peak;
+  constexpr size_t most_numbered = 12;
+  for (const auto& [cycles, caption] : by_length) {
+    if (chart.captions.size() < most_numbered) chart.captions.push_back(caption);
+  }
   chart.series = {{"Peak MACs and read bandwidth",
                    Series::Style::line,
                    Series::black,
                    {{left, left * bandwidth}, {peak / bandwidth, peak}, {right, peak}}},
                   regions,
                   {"Whole model", Series::Style::points, 4, {whole}}};
-  drop_crowded_captions(chart, {std::log10(right / left) / 40, 0.15});
+  drop_crowded_captions(
+      chart, {std::log10(right / left) / 40, std::log10(*chart.y.high / *chart.y.low) / 20});
   return draw({chart}, 1, 1100, 620);
 }
 

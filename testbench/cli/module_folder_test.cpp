@@ -100,6 +100,20 @@ TEST_F(ModuleFolder, RunsAfterAMoveWithoutItsModel) {
   EXPECT_EQ(record({"run", "moved", "--target", "npu-1k"}, 2).failure.value().kind, "bad-option");
 }
 
+TEST_F(ModuleFolder, TheHostProgramWritesTheSameBytesAsARun) {
+  write_model("net.onnx", 7, "\"\\\n*/");
+  const fs::path module = record({"compile", "net.onnx", "--no-charts", "--build-host"}).module_dir;
+  const auto result = record({"run", module, "--no-charts", "--seed", "5"});
+  const fs::path host = module / "build/host/host";
+  const ProcessOutput run = run_process({.arguments = {host, result.run_dir, folder / "outputs"}});
+  EXPECT_THAT(run.output, HasSubstr(std::to_string(result.cycles.value()) + " cycles"))
+      << run.errors;
+  const fs::path file = fs::path(result.outputs.at(0).file).replace_extension(".bin");
+  EXPECT_EQ(read_file(folder / "outputs" / file.filename()), read_file(file));
+  EXPECT_THAT(run_process({.arguments = {host, folder.path(), folder.path()}}).errors,
+              HasSubstr("expected a file of 1024 bytes"));
+}
+
 TEST_F(ModuleFolder, AnotherModelOfTheSameNameLeavesOldRunsAlone) {
   write_model("net.onnx");
   const fs::path run = record({"run", "net.onnx", "--no-charts"}).run_dir;

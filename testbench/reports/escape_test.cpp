@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "reports/charts/chart.hpp"
+
 namespace slipway::reports {
 namespace {
 
@@ -32,6 +34,8 @@ TEST(Escape, FileNamesStayInTheirFolder) {
   EXPECT_EQ(safe_file_name("-rf"), "_rf");
   EXPECT_EQ(safe_file_name(""), "_");
 }
+
+TEST(Escape, ChartsGetOnlyWhatTheirFontHas) { EXPECT_EQ(drawable("é\"λ\"\t日\\"), "é″λ″ \ufffd∖"); }
 
 TEST(Escape, ShorteningKeepsWholeCharacters) { EXPECT_EQ(shortened("äääääöööööö", 5), "ää…öö"); }
 
