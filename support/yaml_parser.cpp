@@ -181,6 +181,11 @@ Refusal syntax_error(const YAML::Exception& error, const std::string& text,
   if (problem == YAML::ErrorMsg::DOC_IN_SCALAR) {
     line = line_of_unclosed_quote(text);
     problem = "a quote is never closed";
+  } else if (source.starts_with("```")) {
+    problem = "remove the Markdown fence";
+  } else if (const size_t blank = text.find("\u00a0"); blank != std::string::npos) {
+    problem += fmt::format("; line {} has a non-breaking space, where YAML needs a plain one",
+                           1 + std::count(text.data(), text.data() + blank, '\n'));
   } else if (source.find('\t') < source.find_first_not_of(" \t")) {
     problem += "; indent with spaces, not tabs";
   } else if (source.find("${") != std::string::npos && problem.find("flow") != std::string::npos) {

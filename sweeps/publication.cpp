@@ -45,9 +45,9 @@ void Publisher::annotate(reports::Sweep& sweep, const std::unordered_set<std::st
   if (sweep.baseline && options_.threshold_percent) {
     sweep.baseline->threshold_percent = *options_.threshold_percent;
   }
-  if (comparison_ && comparison_->attach(sweep) == 0) {
-    progress.say(fmt::format("warning: {}: no row matches a case of {}", options_.compare.string(),
-                             sweep.name));
+  if (const int64_t unused = comparison_ ? comparison_->attach(sweep) : 0; unused > 0) {
+    progress.say(fmt::format("note: {} has {} rows for none of these cases of {}",
+                             options_.compare.string(), unused, sweep.name));
   }
 }
 

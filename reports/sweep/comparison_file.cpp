@@ -1,6 +1,7 @@
 #include "reports/sweep/comparison_file.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -43,7 +44,7 @@ std::vector<CsvRecord> csv_records(std::string_view text, char separator) {
   return records;
 }
 
-/// Spreadsheets write 64 as 64.0, and people change the case of headings.
+/// Spreadsheets write 64 as 64.0, and people write total_cycles as "Total Cycles".
 std::string comparable(const std::string& text) {
   const auto number = parse_real(text);
   return number ? fmt::format("{}", *number) : text;
@@ -51,8 +52,13 @@ std::string comparable(const std::string& text) {
 
 std::string known_name(const std::string& heading, const std::vector<std::string>& names) {
   if (std::ranges::count(names, heading) > 0) return heading;
-  const auto found = std::ranges::find(names, lower_case(heading), lower_case);
+  const auto found = std::ranges::find(names, join(split(lower_case(heading), ' '), "_"), lower_case);
   return found == names.end() ? "" : *found;
+}
+
+bool means_no_value(const std::string& cell) {
+  const std::string word = lower_case(cell);
+  return word.empty() || word == "-" || word == "n/a" || word == "na" || word == "nan" || word == "#n/a";
 }
 
 /// The records from the header on.
@@ -107,7 +113,7 @@ ComparisonFile::ComparisonFile(const std::filesystem::path& path,
       const std::string& cell = record.cells[column];
       if (name.empty()) continue;
       (std::ranges::count(axes_, name) > 0 ? params : values).emplace_back(name, cell);
-      if (std::ranges::count(figures, name) == 0 || cell.empty() || parse_real(cell)) continue;
+      if (std::ranges::count(figures, name) == 0 || means_no_value(cell) || parse_real(cell)) continue;
       throw Refusal("bad-comparison", "{}: {} is \"{}\"; write a plain number, such as 12808.5",
                     where, name, cell);
     }
@@ -115,16 +121,17 @@ ComparisonFile::ComparisonFile(const std::filesystem::path& path,
       throw Refusal("bad-comparison", "{}: is the second row for {}", where, title_of(params));
     }
   }
+  if (rows_.empty()) throw Refusal("bad-comparison", "{}: has no rows under its header", path.string());
 }
 
 int64_t ComparisonFile::attach(Sweep& sweep) const {
-  int64_t joined = 0;
+  std::set<std::string> joined;
   for (Case& each : sweep.cases) {
     const auto row = rows_.find(row_key(each.params, axes_));
     each.compared = row == rows_.end() ? NamedValues() : row->second;
-    if (row != rows_.end()) ++joined;
+    if (row != rows_.end()) joined.insert(row->first);
   }
-  return joined;
+  return std::ssize(rows_) - std::ssize(joined);
 }
 
 }  // namespace slipway::reports

@@ -16,7 +16,7 @@ class ComparisonFile {
   /// Refuses a file without one, two rows for one case, and a figure that is not a plain number.
   ComparisonFile(const std::filesystem::path& path, const std::vector<std::string>& axes);
 
-  /// Fills in `compared` for each case, and returns how many have a row.
+  /// Fills in `compared` for each case, and returns how many rows are for no case.
   int64_t attach(Sweep& sweep) const;
 
  private:

@@ -47,11 +47,11 @@ TEST(Baseline, OnlyGrowthBeyondTheThresholdFailsASweep) {
 
 TEST(Comparison, JoinsByAxesHoweverTheFileWasSaved) {
   const ScratchFolder folder;
-  for (const char* text : {"M,total_cycles\n64,10000\n1,5\n",
-                           "\xef\xbb\xbfMeasured\r\n\r\n\"m\"; Total_Cycles\r\n64.0; 10000\r\n"}) {
+  for (const char* text : {"M,total_cycles\n64,10000\n",
+                           "\xef\xbb\xbfMeasured\r\n\r\n\"m\"; Total Cycles\r\n64.0; 10000\r\n"}) {
     write_file(folder / "other.csv", text);
     Sweep sweep = sweep_of({passed_case(64), passed_case(128)}).sweeps[0];
-    EXPECT_EQ(ComparisonFile(folder / "other.csv", sweep.axes).attach(sweep), 1);
+    EXPECT_EQ(ComparisonFile(folder / "other.csv", sweep.axes).attach(sweep), 0);
     EXPECT_THAT(comparison_table(sweep).rows,
                 ElementsAre(ElementsAre("single-core", "64", "10,000", "12,808", "+28.1%")));
   }

@@ -54,6 +54,7 @@ TEST(Yaml, MistakesAreRefusedWithTheirLine) {
   EXPECT_THAT(yaml_error("a: 1\n---\nb: 2"), HasSubstr("my.yaml:3: a second document"));
   EXPECT_THAT(yaml_error("a: 1\nset: {size: ${L2}}"), HasSubstr("my.yaml:2: inside {} or []"));
   EXPECT_THAT(yaml_error("a: [${L2}]"), HasSubstr("needs quotes"));
+  EXPECT_THAT(yaml_error("a:\u00a0x\nb: 2"), HasSubstr("line 1 has a non-breaking space"));
   EXPECT_THAT(yaml_error(","), HasSubstr("bad-yaml"));
   EXPECT_THAT(yaml_error(std::string(100'000, '[')), HasSubstr("bad-yaml"));
   EXPECT_THAT(yaml_error(std::string("a\0b", 3)), HasSubstr("not-text"));
