@@ -6,6 +6,7 @@
 
 #include "cli/command.hpp"
 #include "reports/run/tables.hpp"
+#include "support/error.hpp"
 #include "sweeps/deploy/deployment.hpp"
 
 namespace slipway::cli {
@@ -62,6 +63,10 @@ Command compile_command() {
                      [arguments](const auto&) { arguments->build_host = true; },
                      Option::Form::flag});
   return {"compile", "Write a model's module folder, and print its path", options, [arguments] {
+            if (arguments->options.repeat > 0 && !arguments->options.for_throughput) {
+              throw Refusal("bad-option",
+                            "--repeat applies to compile only with --objective throughput");
+            }
             reports::Progress progress;
             const sweeps::Deployment deployment =
                 sweeps::compile_module(arguments->options, arguments->build_host, progress);

@@ -49,6 +49,8 @@ std::vector<Option> sweep_options(SweepOptions& options) {
        }},
       {"--retries", "N", "More attempts when the device cannot be opened (default: 2)",
        [&](Text value) { options.limits.retries = whole_number(value, 0); }},
+      {"--discard-passed", "", "Remove each passing case's module and run folders",
+       [&](Text) { options.limits.keep_passed = false; }, flag},
       {"--resume", "", "Run only the cases that are missing, failed or changed",
        [&](Text) { options.resume = true; }, flag},
       {"--only", "AXIS=VALUE", "Run only these cases",

@@ -59,7 +59,7 @@ jobs:
       - name: Run the sweep
         id: sweep
         run: |
-          options=(--out results)
+          options=(--out results --discard-passed)
           for zone in $TIME_ZONES; do options+=(--time-zone "$zone"); done
           if [[ -f baseline/results.json ]]; then
             options+=(--baseline baseline/results.json)

@@ -52,13 +52,15 @@ std::string comparable(const std::string& text) {
 
 std::string known_name(const std::string& heading, const std::vector<std::string>& names) {
   if (std::ranges::count(names, heading) > 0) return heading;
-  const auto found = std::ranges::find(names, join(split(lower_case(heading), ' '), "_"), lower_case);
+  const auto found =
+      std::ranges::find(names, join(split(lower_case(heading), ' '), "_"), lower_case);
   return found == names.end() ? "" : *found;
 }
 
 bool means_no_value(const std::string& cell) {
   const std::string word = lower_case(cell);
-  return word.empty() || word == "-" || word == "n/a" || word == "na" || word == "nan" || word == "#n/a";
+  return word.empty() || word == "-" || word == "n/a" || word == "na" || word == "nan" ||
+         word == "#n/a";
 }
 
 /// The records from the header on.
@@ -113,7 +115,8 @@ ComparisonFile::ComparisonFile(const std::filesystem::path& path,
       const std::string& cell = record.cells[column];
       if (name.empty()) continue;
       (std::ranges::count(axes_, name) > 0 ? params : values).emplace_back(name, cell);
-      if (std::ranges::count(figures, name) == 0 || means_no_value(cell) || parse_real(cell)) continue;
+      if (std::ranges::count(figures, name) == 0 || means_no_value(cell) || parse_real(cell))
+        continue;
       throw Refusal("bad-comparison", "{}: {} is \"{}\"; write a plain number, such as 12808.5",
                     where, name, cell);
     }
@@ -121,7 +124,8 @@ ComparisonFile::ComparisonFile(const std::filesystem::path& path,
       throw Refusal("bad-comparison", "{}: is the second row for {}", where, title_of(params));
     }
   }
-  if (rows_.empty()) throw Refusal("bad-comparison", "{}: has no rows under its header", path.string());
+  if (rows_.empty())
+    throw Refusal("bad-comparison", "{}: has no rows under its header", path.string());
 }
 
 int64_t ComparisonFile::attach(Sweep& sweep) const {

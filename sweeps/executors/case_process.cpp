@@ -47,6 +47,24 @@ CaseProcess::CaseProcess(CaseJob job, const CaseStore& store)
   start();
 }
 
+/// Cases share module folders, unless each is to be removed. Empty if the case names its own place.
+std::filesystem::path CaseProcess::own_out() const {
+  if (std::ranges::count(job_.arguments, "--out") > 0) return {};
+  return store_.folder() / "modules" / (job_.limits.keep_passed ? "" : job_.id);
+}
+
+void CaseProcess::discard_files(reports::Result& result) const {
+  const std::string out = own_out();
+  if (out.empty()) return;
+  std::error_code ignored;
+  std::filesystem::remove_all(out, ignored);
+  if (result.module_dir.starts_with(out)) result.module_dir.clear();
+  result.run_dir.clear();
+  for (auto* tensors : {&result.inputs, &result.outputs}) {
+    for (reports::TensorRecord& tensor : *tensors) tensor.file.clear();
+  }
+}
+
 void CaseProcess::start() {
   const auto path = store_.log_path(job_);
   const int keep = attempts_++ == 0 ? O_TRUNC : 0;
@@ -58,9 +76,7 @@ void CaseProcess::start() {
   std::vector<std::string> arguments = job_.arguments;
   arguments.insert(arguments.begin(), store_.program());
   arguments.emplace_back("--json");
-  if (std::ranges::count(arguments, "--out") == 0) {
-    arguments.insert(arguments.end(), {"--out", store_.folder() / "modules"});
-  }
+  if (const auto out = own_out(); !out.empty()) arguments.insert(arguments.end(), {"--out", out});
   const MemoryFile no_input;
   output_ = MemoryFile();
   start_ = Clock::now();
@@ -87,6 +103,7 @@ std::optional<reports::Case> CaseProcess::poll() {
     start_ = Clock::now() + attempts_ * 500ms;
     return std::nullopt;
   }
+  if (result->passed() && !job_.limits.keep_passed) discard_files(*result);
   const std::chrono::duration<double> elapsed = Clock::now() - first_start_;
   const std::string tail = result->passed() ? "" : tail_of(store_.log_path(job_));
   return reports::Case{.result = std::move(*result),

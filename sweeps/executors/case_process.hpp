@@ -23,6 +23,8 @@ class CaseProcess {
  private:
   using Clock = std::chrono::steady_clock;
 
+  std::filesystem::path own_out() const;
+  void discard_files(reports::Result& result) const;
   void start();
   void stop();
   std::optional<reports::Result> ended_attempt();

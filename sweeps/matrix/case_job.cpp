@@ -195,9 +195,9 @@ int64_t parse_memory_limit(const std::string& text, const std::string& where) {
 
 std::string to_line(const CaseJob& job) {
   return fmt::format(
-      "{{id: \"{}\", arguments: {}, inputs: {}, timeout: {}, memory: {}, retries: {}}}", job.id,
-      yaml_list(job.arguments), yaml_list(job.inputs), job.limits.timeout_seconds,
-      job.limits.memory_bytes, job.limits.retries);
+      "{{id: \"{}\", arguments: {}, inputs: {}, timeout: {}, memory: {}, retries: {}, keep: {}}}",
+      job.id, yaml_list(job.arguments), yaml_list(job.inputs), job.limits.timeout_seconds,
+      job.limits.memory_bytes, job.limits.retries, job.limits.keep_passed);
 }
 
 CaseJob parse_job(std::string_view line, const std::string& file) {
@@ -206,7 +206,7 @@ CaseJob parse_job(std::string_view line, const std::string& file) {
           .arguments = words_of(map.at("arguments")),
           .inputs = words_of(map.at("inputs")),
           .limits = {map.at("timeout").as_real(), map.at("memory").as_integer(),
-                     map.at("retries").as_integer()}};
+                     map.at("retries").as_integer(), map.at("keep").as_boolean()}};
 }
 
 }  // namespace slipway::sweeps

@@ -12,6 +12,7 @@ struct CaseLimits {
   double timeout_seconds = 1800;
   int64_t memory_bytes = int64_t{8} << 30;  ///< Resident, with the case's device.
   int64_t retries = 2;                      ///< If the device cannot be opened.
+  bool keep_passed = true;  ///< Whether a passing case keeps its module and run folders.
 };
 
 /// All that any machine needs to run one case.

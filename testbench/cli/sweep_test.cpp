@@ -39,6 +39,8 @@ rules:
   - {when: {CASE: endless}, repeat: 1000000000, timeout: 0.3}
 )");
   EXPECT_EQ(sweep({"bad.yaml", "--out", "out"}), 1);
+  EXPECT_TRUE(std::filesystem::exists(
+      sweeps::read_results(folder / "out").sweeps[0].cases[3].result.outputs.at(0).file));
   EXPECT_THAT(verdicts_in(folder / "out"),
               ElementsAre(HasSubstr("import: missing-file: "), HasSubstr("compile: bad-value: "),
                           HasSubstr(": timeout: timed out after 0.3 s"),
@@ -78,7 +80,8 @@ TEST_F(SweepCommand, KilledAndResumedItEndsAsIfNeverInterrupted) {
 }
 
 TEST_F(SweepCommand, ShardsMergeIntoTheWholeAndAMissingOneFails) {
-  EXPECT_EQ(sweep({"s.yaml", "--out", "whole"}), 0);
+  EXPECT_EQ(sweep({"s.yaml", "--out", "whole", "--discard-passed"}), 0);
+  EXPECT_TRUE(is_empty(folder / "whole/modules"));
   for (const std::string shard : {"1", "2", "3"}) {
     EXPECT_EQ(sweep({"s.yaml", "--shard", shard + "/3", "--out", shard}), 0);
   }
