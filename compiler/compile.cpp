@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "compiler/codegen/assemble.hpp"
+#include "compiler/crossbars/pipeline.hpp"
 #include "compiler/firmware/link.hpp"
 #include "compiler/kernels/builder.hpp"
 #include "compiler/lowering/lower.hpp"
@@ -13,6 +14,14 @@
 
 namespace slipway::compiler {
 namespace {
+
+void refuse_pins(const Mapping& mapping, const spec::Target& target) {
+  if (mapping.products.empty() && mapping.regions.empty()) return;
+  throw Refusal("bad-mapping",
+                "{}: {} has crossbars, whose layers are mapped all together and cannot be pinned "
+                "one by one; leave the mapping out",
+                mapping.products.origin, target.name);
+}
 
 void check_external_fit(const KernelProgram& program, const spec::Recipe& recipe,
                         const spec::Target& target) {
@@ -46,26 +55,42 @@ Compilation compile(const Graph& graph, const spec::Target& target, const Option
   pass("fuse-elementwise", [&] { fuse_elementwise(program); });
   pass("remove-dead-work", [&] { remove_dead_work(program); });
   pass("batch-samples", [&] { batch_samples(program, options.samples); });
-  pass("merge-loops", [&] { merge_all_loops(program); });
+  // A pipeline runs along the samples and the rows, so it needs their loops.
+  const int lead_loops = options.samples > 1 ? 2 : 1;
+  pass("merge-loops", [&] { merge_all_loops(program, target.has_crossbars() ? lead_loops : 0); });
   pass("choose-layouts", [&] { choose_layouts(program); });
 
   Placement placement;
   std::vector<Region> regions;
-  pass("place-buffers", [&] { placement = place_buffers(program, target); });
-  pass("plan-regions",
-       [&] { regions = plan_regions(program, target, placement, options.mapping); });
+  if (target.has_crossbars()) {
+    refuse_pins(options.mapping, target);
+    Pipeline pipeline;
+    pass("plan-pipeline", [&] { pipeline = plan_pipeline(program, target); });
+    pass("place-buffers", [&] { placement = place_along(pipeline, program, target); });
+    pass("plan-regions", [&] { regions = plan_stages(pipeline, program, target, placement); });
+  } else {
+    pass("place-buffers", [&] { placement = place_buffers(program, target); });
+    pass("plan-regions",
+         [&] { regions = plan_regions(program, target, placement, options.mapping); });
+  }
 
   Schedule schedule;
-  Mover mover(program, target, placement, schedule);
+  ConstantPool constants(program, schedule.constants);
+  Mover mover(program, target, placement, constants, schedule);
+  Programmer programmer(target, constants);
   pass("emit", [&] {
-    for (int index = 0; index < std::ssize(regions); ++index)
-      emit_region(regions[index], index, mover, schedule);
+    for (int index = 0; index < std::ssize(regions); ++index) {
+      emit_region(regions[index], index, mover, programmer, schedule);
+    }
   });
   pass("synchronise", [&] { synchronise(schedule, target); });
 
   spec::Recipe& recipe = result.recipe;
   recipe = describe_program(program, target, placement, regions);
   pass("encode", [&] { recipe.firmware = link_firmware(encode_program(schedule, target)); });
+  recipe.crossbars_used = programmer.crossbars_used();
+  if (recipe.crossbars_used > 0)
+    recipe.programming = link_firmware(encode_program(programmer.schedule(), target));
   recipe.model_name = options.model_name;
   recipe.constants = std::move(schedule.constants);
   recipe.tags = std::move(schedule.tags);

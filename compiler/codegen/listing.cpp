@@ -71,6 +71,13 @@ std::string listing_of(const spec::Recipe& recipe) {
   for (const spec::Program::Stream& stream : spec::program_of(recipe.firmware).streams) {
     lister.add_stream(spec::queue_name(target, static_cast<int>(stream.queue)), stream);
   }
+  if (!recipe.programming.empty()) {
+    for (const spec::Program::Stream& stream : spec::program_of(recipe.programming).streams) {
+      lister.add_stream(spec::queue_name(target, static_cast<int>(stream.queue)) +
+                            ", once before the first inference",
+                        stream);
+    }
+  }
   return lister.take_text();
 }
 

@@ -58,6 +58,10 @@ View Builder::borrowed_constant(ElementType type, const Extents& shape, ByteView
   return view;
 }
 
+bool Builder::is_constant(const View& view) const {
+  return program_.buffers.at(view.buffer).kind == Buffer::Kind::constant;
+}
+
 View Builder::scalar(ElementType type, double value) {
   ensure(!is_float(type) || type == ElementType::float32, "a float32 or integer scalar");
   uint64_t bits = 0;

@@ -16,8 +16,8 @@ void Builder::copy(const View& source, const View& destination) {
 
 View Builder::contiguous_along(const View& view, const std::vector<int>& order) {
   const int last = order.back();
-  const bool packed_later = program_.buffers[view.buffer].kind == Buffer::Kind::constant;
-  if (packed_later || view.shape[last] == 1 || view.strides[last] == 1) return view;
+  // A constant is packed later, block by block.
+  if (is_constant(view) || view.shape[last] == 1 || view.strides[last] == 1) return view;
   for (const auto& [original, copied] : copies_) {
     if (original == view && copied.strides[last] == 1) return copied;
   }

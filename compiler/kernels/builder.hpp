@@ -61,6 +61,8 @@ class Builder {
   /// A constant of rank 0. A float must be float32.
   View scalar(ElementType type, double value);
 
+  bool is_constant(const View& view) const;
+
   /// Copies only if strides cannot express the new shape.
   View reshape(const View& view, const Extents& shape);
 

@@ -27,6 +27,8 @@ struct Factors {
 
 std::optional<Factors> for_matrix_engine(const Lowering& node, const View& a, const View& b,
                                          ZeroPoints zeros) {
+  // Crossbars are programmed before the model runs.
+  if (node.builder.target().has_crossbars() && !node.builder.is_constant(b)) return std::nullopt;
   const auto a_type = engine_type(node, a.type);
   const auto b_type = engine_type(node, b.type);
   if (!a_type || !b_type) return std::nullopt;

@@ -48,11 +48,11 @@ bool is_idle(const Kernel& kernel, const Loop& loop) {
 
 }  // namespace
 
-void merge_loops(Kernel& kernel) {
+void merge_loops(Kernel& kernel, int kept) {
   for (int loop = kernel.loop_count() - 1; loop >= 0; --loop) {
     if (is_idle(kernel, kernel.loops[loop])) erase_loop(kernel, loop);
   }
-  for (int outer = kernel.loop_count() - 2; outer >= 0; --outer) {
+  for (int outer = kernel.loop_count() - 2; outer >= kept; --outer) {
     Loop& inner = kernel.loops[outer + 1];
     const auto mergeable = [&](const Operand* operand) {
       return walks_as_one(*operand, outer, inner.extent);
@@ -65,8 +65,8 @@ void merge_loops(Kernel& kernel) {
   }
 }
 
-void merge_all_loops(KernelProgram& program) {
-  for (Kernel& kernel : program.kernels) merge_loops(kernel);
+void merge_all_loops(KernelProgram& program, int kept) {
+  for (Kernel& kernel : program.kernels) merge_loops(kernel, kept);
 }
 
 }  // namespace slipway::compiler

@@ -19,8 +19,9 @@ void remove_dead_work(KernelProgram& program);
 void batch_samples(KernelProgram& program, int64_t samples);
 
 /// Drops loops of one iteration, and joins neighbours that every operand walks as one.
-void merge_loops(Kernel& kernel);
-void merge_all_loops(KernelProgram& program);
+/// The outermost `kept` loops that remain stay apart.
+void merge_loops(Kernel& kernel, int kept = 0);
+void merge_all_loops(KernelProgram& program, int kept = 0);
 
 /// Gives each step's result a layout in local memory, such that stores move contiguous runs. The
 /// vector engine does any transposing, since DMA would take a cycle for each element.

@@ -89,8 +89,9 @@ PerLoop<int64_t> local_strides(const Kernel& kernel, const Source& source,
   return strides;
 }
 
-spec::MatrixCommand matrix_command(const Kernel& kernel, const PerLoop<int64_t>& sizes,
+spec::MatrixCommand matrix_command(const Problem& problem, const PerLoop<int64_t>& sizes,
                                    const StepAddresses& addresses, bool accumulate) {
+  const Kernel& kernel = problem.kernel;
   const Step& step = kernel.steps.front();
   spec::MatrixCommand command{.a_type = step.inputs[0].type,
                               .b_type = step.inputs[1].type,
@@ -107,7 +108,8 @@ spec::MatrixCommand matrix_command(const Kernel& kernel, const PerLoop<int64_t>&
   const auto column = static_cast<int>(
       std::ranges::find(kernel.loops, Loop::Role::column, &Loop::role) - kernel.loops.begin());
   command.columns = sizes[column];
-  command.b_row_stride = command.columns * size_of(command.b_type);
+  command.b_in_crossbars = problem.loads[step.inputs[1].index].in_crossbars;
+  command.b_row_stride = command.b_in_crossbars ? 0 : command.columns * size_of(command.b_type);
   command.c_row_stride = command.columns * size_of(command.c_type);
   if (step.inputs[2].is_load()) command.a_zero = addresses.inputs[2];
   if (step.inputs[3].is_load()) {

@@ -20,7 +20,7 @@ struct StepAddresses {
 PerLoop<int64_t> local_strides(const Kernel& kernel, const Source& source,
                                const PerLoop<int64_t>& sizes);
 
-spec::MatrixCommand matrix_command(const Kernel& kernel, const PerLoop<int64_t>& sizes,
+spec::MatrixCommand matrix_command(const Problem& problem, const PerLoop<int64_t>& sizes,
                                    const StepAddresses& addresses, bool accumulate);
 
 spec::VectorCommand vector_command(const Kernel& kernel, int step, const PerLoop<int64_t>& sizes,

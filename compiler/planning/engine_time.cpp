@@ -48,8 +48,8 @@ EngineTime tail_time(const Problem& problem, const Plan& plan, const Tiling& til
       add_commands(problem, tiling, vector_command(kernel, step, sizes, {}, false), count, time);
     }
     if (tiling.partners == 1) return;
-    add_commands(problem, tiling, partial_sum_command(kernel, sizes, {}, tiling.partners - 1, 1),
-                 count, time);
+    add_commands(problem, tiling, partial_sum_command(kernel, sizes, {}, tiling.fan_in, 1), count,
+                 time);
   };
   PerLoop<int64_t> sizes = plan.block;
   for_each_block_shape(problem, tiling, sizes, false, add_block);
@@ -70,7 +70,7 @@ EngineTime with_head(EngineTime tail, const Problem& problem, const Plan& plan,
     if (fresh < 1) add_commands(problem, tiling, command, count * (1 - fresh), time);
   };
   const auto add_block = [&](const PerLoop<int64_t>& sizes, double count) {
-    if (kernel.is_product()) return add_both(matrix_command(kernel, sizes, {}, false), count);
+    if (kernel.is_product()) return add_both(matrix_command(problem, sizes, {}, false), count);
     add_both(vector_command(kernel, 0, sizes, {}, false), count);
   };
   PerLoop<int64_t> sizes = plan.block;

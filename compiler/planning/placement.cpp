@@ -2,43 +2,13 @@
 
 #include <algorithm>
 
+#include "compiler/planning/lifetimes.hpp"
 #include "support/arithmetic.hpp"
-#include "support/error.hpp"
 
 namespace slipway::compiler {
 namespace {
 
-constexpr int64_t buffer_alignment = 64;
 constexpr int64_t smallest_slab = 2048;
-
-/// Packs ranges that are each held from one kernel to another, first fit.
-class LifetimePool {
- public:
-  explicit LifetimePool(int64_t capacity) : capacity_(capacity) {}
-
-  std::optional<int64_t> allocate(int64_t bytes, const Home& home) {
-    int64_t offset = 0;
-    auto next = held_.begin();
-    for (; next != held_.end() && next->begin < offset + bytes; ++next) {
-      const bool coexist = next->first <= home.last_kernel && home.first_kernel <= next->last;
-      if (coexist) offset = std::max(offset, next->end);
-    }
-    if (offset + bytes > capacity_) return std::nullopt;
-    held_.insert(std::ranges::upper_bound(held_, offset, {}, &Held::begin),
-                 {offset, offset + bytes, home.first_kernel, home.last_kernel});
-    return offset;
-  }
-
- private:
-  struct Held {
-    int64_t begin;
-    int64_t end;
-    int first;
-    int last;
-  };
-  int64_t capacity_;
-  std::vector<Held> held_;  ///< By `begin`.
-};
 
 /// An equal part for each memory, rounded up to the coarsest rows that waste under a quarter.
 int64_t slab_bytes(const Buffer& buffer, int memories) {
@@ -79,60 +49,10 @@ bool place_on_chip(const spec::Target& target, const Buffer& buffer, Stripes& st
   return true;
 }
 
-std::vector<Home> lifetimes_of(const KernelProgram& program) {
-  std::vector<Home> homes(program.buffers.size());
-  for (int index = 0; index < std::ssize(program.kernels); ++index) {
-    for (const int buffer : buffers_read(program.kernels[index])) homes[buffer].last_kernel = index;
-    for (const Store& store : program.kernels[index].stores) {
-      Home& home = homes[store.destination.buffer];
-      if (home.first_kernel < 0) home.first_kernel = index;
-      home.last_kernel = index;
-    }
-  }
-  return homes;
-}
-
-/// A gather may read anywhere in its data, which therefore has to be in one piece.
-std::vector<bool> gathered_buffers(const KernelProgram& program) {
-  std::vector<bool> gathered(program.buffers.size());
-  for (const Kernel& kernel : program.kernels) {
-    for (const Operand& load : kernel.loads) {
-      if (load.indexed()) gathered[load.buffer] = true;
-    }
-  }
-  return gathered;
-}
-
-void place_tensors(const KernelProgram& program, std::vector<Home>& homes) {
-  const size_t tensors = program.inputs.size() + program.outputs.size();
-  if (tensors > spec::base::count - spec::base::first_tensor) {
-    throw Refusal("does-not-fit", "the model has {} inputs and outputs; the device takes {}",
-                  tensors, spec::base::count - spec::base::first_tensor);
-  }
-  uint16_t entry = spec::base::first_tensor;
-  for (const auto* list : {&program.inputs, &program.outputs}) {
-    for (const NamedView& tensor : *list) {
-      const int buffer = tensor.view.buffer;
-      homes[buffer].slabs = {{{entry++, 0}, program.buffers[buffer].bytes()}};
-    }
-  }
-}
-
 }  // namespace
 
 Placement place_buffers(const KernelProgram& program, const spec::Target& target) {
-  Placement placement{.homes = lifetimes_of(program)};
-  placement.l2_free.assign(program.kernels.size(), target.l2.size);
-  placement.local_free.assign(program.kernels.size(), target.local.size);
-  place_tensors(program, placement.homes);
-
-  std::vector<int> temporaries = natural_order(program.buffers.size());
-  std::erase_if(temporaries, [&](int buffer) {
-    return program.buffers[buffer].kind != Buffer::Kind::temporary ||
-           placement.homes[buffer].first_kernel < 0;
-  });
-  std::ranges::stable_sort(temporaries, std::greater<>(),
-                           [&](int buffer) { return program.buffers[buffer].bytes(); });
+  Placement placement = empty_placement(program, target);
 
   // A quarter of L2 always stays free for prefetching, and half of a tile for its blocks.
   Stripes l2{Memory::l2, target.clusters, target.l2.size, spec::l2_address,
@@ -142,7 +62,7 @@ Placement place_buffers(const KernelProgram& program, const spec::Target& target
   LifetimePool workspace(target.external.size);
   const std::vector<bool> gathered = gathered_buffers(program);
   const int64_t constants = constant_bytes(program);
-  for (const int index : temporaries) {
+  for (const int index : temporaries_of(program, placement)) {
     const Buffer& buffer = program.buffers[index];
     Home& home = placement.homes[index];
     const auto fits = [&](Stripes& stripes, std::vector<int64_t>& free_by_kernel) {
@@ -154,17 +74,7 @@ Placement place_buffers(const KernelProgram& program, const spec::Target& target
     const bool spares_tiles = 4 * buffer.bytes() <= target.local.size * target.tiles();
     if (crowds_l2 && spares_tiles && fits(local, placement.local_free)) continue;
     if (fits(l2, placement.l2_free) || fits(local, placement.local_free)) continue;
-
-    const int64_t reserved = round_up(buffer.bytes(), buffer_alignment);
-    const std::optional<int64_t> offset = workspace.allocate(reserved, home);
-    if (!offset) {
-      throw Refusal("does-not-fit",
-                    "node \"{}\": its {} bytes of results do not fit in external memory beside the "
-                    "other live tensors; raise external.size",
-                    program.layers[program.kernels[home.first_kernel].layer].name, buffer.bytes());
-    }
-    home.slabs = {{spec::Address{spec::base::workspace, 0} + *offset, buffer.bytes()}};
-    placement.workspace_bytes = std::max(placement.workspace_bytes, *offset + reserved);
+    spill(program, index, workspace, placement);
   }
   return placement;
 }

@@ -18,6 +18,8 @@ struct Home {
   int64_t offset = 0;                             ///< Within each memory.
   int first_kernel = -1;                          ///< That writes it.
   int last_kernel = -1;                           ///< That touches it.
+  /// If not 0, readers wait for whole rows of this size, so that their waits step evenly.
+  int64_t row_bytes = 0;
 };
 
 /// Temporaries fill each memory from the top down. What is left below them changes from kernel to

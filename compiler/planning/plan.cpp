@@ -50,6 +50,7 @@ Problem problem_of(const KernelProgram& program, const spec::Target& target,
     load.for_head = problem.kernel.head_reads(index);
     load.constant = program.buffers[operand.buffer].kind == Buffer::Kind::constant;
     load.packed = load.constant && operand.plain();
+    load.in_crossbars = target.has_crossbars() && problem.kernel.is_product() && index == 1;
     load.memory = placement.homes[operand.buffer].memory;
     load.channel = channel_for(target, problem.kernel, index, load.constant);
     problem.loads.push_back(load);
@@ -81,6 +82,7 @@ Tiling tiling_of(const Problem& problem, const Plan& plan) {
       tiling.results *= tiling.trips[loop];
     }
   }
+  tiling.fan_in = std::min(tiling.partners - 1, plan.fan_in);
   return tiling;
 }
 
@@ -131,6 +133,7 @@ uint32_t unfinished_loops(const Problem& problem, const Plan& plan, const Tiling
 }
 
 Slots load_slots(const Problem& problem, const Plan& plan, const Tiling& tiling, int load) {
+  if (problem.loads[load].in_crossbars) return {};
   Slots slots{.bytes = round_up(block_bytes(problem.kernel.loads[load], plan.block),
                                 slot_alignment(problem))};
   for (int position = 0; position < problem.kernel.loop_count(); ++position) {
@@ -167,7 +170,7 @@ Slots step_slots(const Problem& problem, const Plan& plan, const Tiling& tiling,
 Slots partial_sum_slots(const Problem& problem, const Plan& plan, const Tiling& tiling) {
   if (tiling.partners == 1) return {};
   return {.bytes = step_slots(problem, plan, tiling, 0).bytes,
-          .resident = tiling.partners - 1,
+          .resident = tiling.fan_in,
           .groups = tiling.results,
           .copies = plan.double_buffer && tiling.results > 1 ? 2 : 1};
 }

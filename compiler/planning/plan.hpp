@@ -27,6 +27,10 @@ struct Plan {
   bool double_buffer = true;
   /// Held blocks arrive and are released one by one. Otherwise they go as a group.
   bool stream = true;
+  /// Tiles that share a reduction form a tree, in which each adds the sums of up to this many.
+  int64_t fan_in = INT32_MAX;
+  /// A bit for each loop whose blocks are dealt to its tiles in turn, and not in one share each.
+  uint32_t dealt = 0;
 };
 
 /// A kernel with all that its plan depends on.
@@ -35,7 +39,8 @@ struct Problem {
     uint32_t follows = 0;  ///< A bit per loop.
     bool for_head = false;
     bool constant = false;
-    bool packed = false;  ///< A constant that is stored block by block, ready to use.
+    bool packed = false;        ///< A constant that is stored block by block, ready to use.
+    bool in_crossbars = false;  ///< Weights that are never loaded.
     Memory memory = Memory::external;
     int channel = 0;
 
@@ -77,6 +82,7 @@ struct Tiling {
   PerLoop<int64_t> trips{};  ///< Blocks in a share.
   int64_t tiles = 1;
   int64_t partners = 1;  ///< The tiles that share one result's reduction.
+  int64_t fan_in = 0;    ///< The most of those that send their sums to any one.
   int64_t steps = 1;     ///< Blocks of the head, per tile.
   int64_t results = 1;   ///< Blocks of the result, per tile.
 };
@@ -102,7 +108,7 @@ uint32_t unfinished_loops(const Problem& problem, const Plan& plan, const Tiling
 Slots load_slots(const Problem& problem, const Plan& plan, const Tiling& tiling, int load);
 Slots step_slots(const Problem& problem, const Plan& plan, const Tiling& tiling, int step);
 
-/// Where partners send their partial sums: a group holds one block from each but the first.
+/// Where partners send their partial sums: a group holds one block from each that sends here.
 Slots partial_sum_slots(const Problem& problem, const Plan& plan, const Tiling& tiling);
 
 /// All the slots together.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "compiler/planning/search.hpp"
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "support/yaml.hpp"
@@ -14,20 +15,6 @@ namespace {
 
 /// Bounds the compiler's memory: a schedule takes about 500 bytes a command.
 constexpr int64_t max_commands = 2'000'000;
-
-std::vector<std::string> region_names(const KernelProgram& program) {
-  std::vector<std::string> names;
-  std::set<std::string> taken;
-  std::map<std::string, int> uses;
-  for (const Kernel& kernel : program.kernels) {
-    const spec::Recipe::Layer& layer = program.layers[kernel.layer];
-    const std::string stem = layer.name.empty() ? layer.op : layer.name;
-    std::string name = stem;
-    while (!taken.insert(name).second) name = fmt::format("{}#{}", stem, ++uses[stem] + 1);
-    names.push_back(std::move(name));
-  }
-  return names;
-}
 
 void check_mapping_applies(const KernelProgram& program, const Mapping& mapping,
                            const std::vector<std::string>& names) {
@@ -64,25 +51,58 @@ std::string signature_of(const Problem& problem) {
 
 Choice choose(const Problem& problem, const Pins& pins, const std::string& name) {
   if (auto choice = search_plan(problem, constraints_of(problem, pins, name))) return *choice;
-  if (pins.empty()) {
-    throw Refusal("does-not-fit",
-                  "region \"{}\": not even its smallest block fits in {} bytes of local memory; "
-                  "raise local.size",
-                  name, problem.local_free);
-  }
+  if (pins.empty()) refuse_local_memory(problem, name);
   throw Refusal("bad-mapping",
                 "{}: region \"{}\": its blocks do not fit in {} bytes of local memory; use smaller "
                 "tiles, or hold less",
                 pins.origin, name, problem.local_free);
 }
 
-int64_t commands_in(const Region& region) {
-  const Tiling tiling = tiling_of(region.problem, region.plan);
-  const Kernel& kernel = region.problem.kernel;
-  return tiling.tiles * (2 * tiling.steps + tiling.results * std::ssize(kernel.steps));
+std::vector<int> tiles_for(const Problem& problem, const Plan& plan) {
+  std::vector<int> tiles = natural_order(tiling_of(problem, plan).tiles);
+  const auto per_cluster =
+      static_cast<int>(ceil_div(std::ssize(tiles), clusters_used(problem, plan)));
+  for (int& tile : tiles)
+    tile = tile / per_cluster * problem.target.tiles_per_cluster() + tile % per_cluster;
+  return tiles;
 }
 
 }  // namespace
+
+std::vector<std::string> region_names(const KernelProgram& program) {
+  std::vector<std::string> names;
+  std::set<std::string> taken;
+  std::map<std::string, int> uses;
+  for (const Kernel& kernel : program.kernels) {
+    const spec::Recipe::Layer& layer = program.layers[kernel.layer];
+    const std::string stem = layer.name.empty() ? layer.op : layer.name;
+    std::string name = stem;
+    while (!taken.insert(name).second) name = fmt::format("{}#{}", stem, ++uses[stem] + 1);
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+void refuse_local_memory(const Problem& problem, const std::string& region) {
+  throw Refusal("does-not-fit",
+                "region \"{}\": not even its smallest block fits in {} bytes of local memory; "
+                "raise local.size",
+                region, problem.local_free);
+}
+
+void check_command_count(const std::vector<Region>& regions) {
+  int64_t commands = 0;
+  for (const Region& region : regions) {
+    const Tiling tiling = tiling_of(region.problem, region.plan);
+    commands += tiling.tiles *
+                (2 * tiling.steps + tiling.results * std::ssize(region.problem.kernel.steps));
+    if (commands <= max_commands) continue;
+    throw Refusal("does-not-fit",
+                  "region \"{}\": its blocks, in {} bytes of local memory, take the model past {} "
+                  "commands; raise local.size, or pin larger tiles",
+                  region.name, region.problem.local_free, with_commas(max_commands));
+  }
+}
 
 std::vector<Region> plan_regions(const KernelProgram& program, const spec::Target& target,
                                  const Placement& placement, const Mapping& mapping) {
@@ -91,7 +111,7 @@ std::vector<Region> plan_regions(const KernelProgram& program, const spec::Targe
 
   std::vector<Region> regions;
   std::map<std::string, Choice> chosen;
-  int64_t commands = 0;
+
   for (int kernel = 0; kernel < std::ssize(program.kernels); ++kernel) {
     const std::string& name = names[kernel];
     const Problem problem = problem_of(program, target, placement, kernel);
@@ -102,18 +122,10 @@ std::vector<Region> plan_regions(const KernelProgram& program, const spec::Targe
     const std::string signature = signature_of(problem) + to_yaml(pins);
     auto known = chosen.find(signature);
     if (known == chosen.end()) known = chosen.emplace(signature, choose(problem, pins, name)).first;
-    regions.push_back({name, problem, known->second.plan, known->second.cycles});
-
-    commands += commands_in(regions.back());
-    if (commands > max_commands) {
-      throw Refusal(
-          "does-not-fit",
-          "region \"{}\": blocks small enough for {} bytes of local memory take the model "
-          "past {} commands; raise local.size{}",
-          name, problem.local_free, with_commas(max_commands),
-          pins.tile.empty() ? "" : ", or pin larger tiles");
-    }
+    regions.push_back({name, problem, known->second.plan, known->second.cycles,
+                       tiles_for(problem, known->second.plan)});
   }
+  check_command_count(regions);
   return regions;
 }
 

@@ -6,6 +6,7 @@
 #include "compiler/planning/block_commands.hpp"
 #include "compiler/planning/candidates.hpp"
 #include "compiler/planning/estimate.hpp"
+#include "compiler/planning/holds.hpp"
 
 namespace slipway::compiler {
 namespace {
@@ -121,7 +122,7 @@ class Search {
     const auto too_large = [&](const PerLoop<int64_t>& block) {
       take_blocks(families_[2], block);
       plan_.order = orders_.front();
-      return !fit_holds(tiling_of(problem_, plan_), /*most_reuse=*/false);
+      return !fit_holds(problem_, pinned_, tiling_of(problem_, plan_), Reuse::least, plan_);
     };
     auto block = blocks.begin();
     if (too_large(*block)) {
@@ -151,59 +152,12 @@ class Search {
     double best = never;
     for (const PerLoop<int>& order : std::span(orders_).first(orders_differ ? orders_.size() : 1)) {
       plan_.order = order;
-      if (!fit_holds(tiling, /*most_reuse=*/true)) continue;
+      if (!fit_holds(problem_, pinned_, tiling, Reuse::most, plan_)) continue;
       const double cycles = estimate_cycles(problem_, plan_, tiling, engines);
       if (cycles < cycles_to_beat()) best_ = {plan_, cycles};
       best = std::min(best, cycles);
     }
     return best;
-  }
-
-  /// The outermost position from `from` on that a load is worth holding for: that of a loop which
-  /// comes back to the same blocks. It moves out past loops that would change nothing.
-  int next_hold(const Tiling& tiling, int index, int from) const {
-    const Problem::Load& load = problem_.loads[index];
-    const auto changes_block = [&](int position) {
-      return load.follows_loop(plan_.order[position]) && tiling.trips[plan_.order[position]] > 1;
-    };
-    const auto reuses = [&](int position) {
-      const int loop = plan_.order[position];
-      return !load.follows_loop(loop) && problem_.used_across(load, loop) && tiling.trips[loop] > 1;
-    };
-    int position = from;
-    while (position < loop_count() && !reuses(position)) ++position;
-    while (position > 0 && !changes_block(position - 1)) --position;
-    return position;
-  }
-
-  /// Holds each load for as long as helps, then lets go of the largest until everything fits.
-  bool fit_holds(const Tiling& tiling, bool most_reuse) {
-    const int loads = static_cast<int>(problem_.loads.size());
-    for (int load = 0; load < loads; ++load) {
-      const auto* order = plan_.order.data();
-      plan_.hold[load] =
-          pinned_.hold_loop[load]
-              ? static_cast<int>(std::find(order, order + loop_count(), *pinned_.hold_loop[load]) -
-                                 order)
-              : next_hold(tiling, load, most_reuse ? 0 : loop_count());
-    }
-    while (local_bytes(problem_, plan_, tiling) > problem_.local_free) {
-      int largest = -1;
-      int64_t largest_bytes = 0;
-      for (int load = 0; most_reuse && load < loads; ++load) {
-        const Slots slots = load_slots(problem_, plan_, tiling, load);
-        if (pinned_.hold_loop[load] || slots.resident == 1 || slots.total_bytes() <= largest_bytes)
-          continue;
-        largest = load;
-        largest_bytes = slots.total_bytes();
-      }
-      if (largest < 0) return false;
-      const int held = plan_.hold[largest];
-      for (int from = held + 1; plan_.hold[largest] == held; ++from) {
-        plan_.hold[largest] = next_hold(tiling, largest, from);
-      }
-    }
-    return true;
   }
 
   const Problem& problem_;

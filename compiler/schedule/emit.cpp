@@ -15,16 +15,18 @@ constexpr uint32_t all_loops = ~0U;
 
 class RegionEmitter {
  public:
-  RegionEmitter(const Region& region, int index, Mover& mover, Schedule& schedule)
+  RegionEmitter(const Region& region, int index, Mover& mover, Programmer& programmer,
+                Schedule& schedule)
       : problem_(region.problem),
         kernel_(problem_.kernel),
         target_(problem_.target),
         plan_(region.plan),
         order_(plan_.order.data(), kernel_.loops.size()),
         tiling_(tiling_of(problem_, plan_)),
-        grid_(problem_, plan_, tiling_),
+        grid_(problem_, plan_, tiling_, region.tiles),
         layout_(lay_out_slots(problem_, plan_, tiling_, index % 2 == 1)),
         mover_(mover),
+        programmer_(programmer),
         schedule_(schedule),
         first_tag_(schedule.tags.size()) {
     add_tags(index);
@@ -97,6 +99,7 @@ class RegionEmitter {
         request.tiles.push_back(member->tile);
       }
       if (request.tiles.empty()) continue;
+      std::ranges::sort(request.tiles);
       // A different member of each group issues, so that they use different channels and ports.
       request.issuer =
           request.tiles[group * std::max<size_t>(request.tiles.size() / sharers_[index].size(), 1) %
@@ -113,6 +116,7 @@ class RegionEmitter {
 
   void emit_loads(bool for_head) {
     for (int load = 0; load < std::ssize(problem_.loads); ++load) {
+      if (problem_.loads[load].in_crossbars) continue;
       SlotCursor& cursor = layout_.loads[load];
       if (problem_.loads[load].for_head != for_head || !cursor.move_to(indices_, tiling_.trips))
         continue;
@@ -148,8 +152,12 @@ class RegionEmitter {
           access_to(member, layout_.of(source), false, source.is_load() && !plan_.stream));
     }
     if (step.product) {
-      schedule_.add(queue_of(spec::QueueKind::matrix, member), step_tag(index),
-                    matrix_command(kernel_, block.sizes, addresses, accumulate),
+      spec::MatrixCommand command = matrix_command(problem_, block.sizes, addresses, accumulate);
+      if (const int weights = step.inputs[1].index; command.b_in_crossbars) {
+        command.b = programmer_.crossbar_for(member.tile, step_tag(index), key_of(weights, block),
+                                             kernel_.loads[weights], block, command);
+      }
+      schedule_.add(queue_of(spec::QueueKind::matrix, member), step_tag(index), command,
                     std::move(accesses));
     } else {
       schedule_.add(queue_of(spec::QueueKind::vector, member), step_tag(index),
@@ -167,27 +175,34 @@ class RegionEmitter {
     }
   }
 
-  /// Partners follow one another in the grid, with the one that finishes first.
-  void gather_partial_sums(const Member& finisher, const Block& block) {
+  /// Partners follow one another in the grid, and form a tree whose root comes first.
+  void gather_partial_sums(std::span<const Member> partners, const Block& block) {
     const SlotCursor& sums = layout_.steps[0];
     const int64_t inbox = layout_.partial_sums.group_offset();
     const int64_t stride = sums.slots().bytes;
+    const StepAddresses addresses{{static_cast<uint32_t>(inbox)},
+                                  static_cast<uint32_t>(sums.offset())};
     const Transfer transfer = Transfer::contiguous(result_elements(kernel_, block.sizes) *
                                                    size_of(kernel_.steps[0].type));
-    for (const Member& partner : std::span(&finisher + 1, tiling_.partners - 1)) {
+    for (int64_t index = std::ssize(partners) - 1; index >= 0; --index) {
+      const Member& partner = partners[index];
+      const int64_t senders =
+          std::min(std::ssize(partners) - 1 - index * tiling_.fan_in, tiling_.fan_in);
+      if (senders > 0) {
+        schedule_.add(queue_of(spec::QueueKind::vector, partner), step_tag(0),
+                      partial_sum_command(kernel_, block.sizes, addresses, senders, stride),
+                      {access_to(partner, sums, true),
+                       access_to(partner, layout_.partial_sums, false, true)});
+      }
+      if (index == 0) break;
       const Access place =
-          mover_.local_access(finisher.tile, inbox + (partner.partner - 1) * stride, stride, true);
+          mover_.local_access(partners[(index - 1) / tiling_.fan_in].tile,
+                              inbox + (index - 1) % tiling_.fan_in * stride, stride, true);
       schedule_.add(queue_of(spec::QueueKind::dma_out, partner), step_tag(0),
                     outward_command(transfer, place.address,
                                     spec::Address{spec::base::local, 0} + sums.offset()),
                     {place, access_to(partner, sums, false)});
     }
-    const StepAddresses addresses{{static_cast<uint32_t>(inbox)},
-                                  static_cast<uint32_t>(sums.offset())};
-    schedule_.add(
-        queue_of(spec::QueueKind::vector, finisher), step_tag(0),
-        partial_sum_command(kernel_, block.sizes, addresses, tiling_.partners - 1, stride),
-        {access_to(finisher, sums, true), access_to(finisher, layout_.partial_sums, false, true)});
   }
 
   void emit_tail() {
@@ -200,7 +215,8 @@ class RegionEmitter {
     for (const Member& member : grid_.members()) {
       const std::optional<Block> block = grid_.block_of(member, indices_, problem_.result_loops());
       if (!block || member.partner != 0) continue;
-      if (tiling_.partners > 1) gather_partial_sums(member, *block);
+      if (tiling_.partners > 1)
+        gather_partial_sums({&member, static_cast<size_t>(tiling_.partners)}, *block);
       for (int step = first_step; step < std::ssize(kernel_.steps); ++step)
         emit_step(member, step, *block, false);
       for (size_t index = 0; index < kernel_.stores.size(); ++index) {
@@ -227,6 +243,7 @@ class RegionEmitter {
   TileGrid grid_;
   LocalLayout layout_;
   Mover& mover_;
+  Programmer& programmer_;
   Schedule& schedule_;
   uint32_t first_tag_;
   /// For each load, the groups of tiles that need the same blocks.
@@ -236,9 +253,10 @@ class RegionEmitter {
 
 }  // namespace
 
-void emit_region(const Region& region, int index, Mover& mover, Schedule& schedule) {
+void emit_region(const Region& region, int index, Mover& mover, Programmer& programmer,
+                 Schedule& schedule) {
   mover.begin_region(index);
-  RegionEmitter(region, index, mover, schedule).run();
+  RegionEmitter(region, index, mover, programmer, schedule).run();
 }
 
 }  // namespace slipway::compiler

@@ -7,6 +7,7 @@ namespace {
 
 SlotCursor load_cursor(const Problem& problem, const Plan& plan, const Tiling& tiling, int index) {
   const Problem::Load& load = problem.loads[index];
+  if (load.in_crossbars) return {{}, 0, 0};
   uint32_t outside = 0;
   for (int position = 0; position < plan.hold[index]; ++position) {
     if (problem.used_across(load, plan.order[position])) outside |= 1U << plan.order[position];

@@ -17,12 +17,12 @@ constexpr spec::Address own_memory{spec::base::local, 0};
 }  // namespace
 
 Mover::Mover(const KernelProgram& program, const spec::Target& target, const Placement& placement,
-             Schedule& schedule)
+             ConstantPool& constants, Schedule& schedule)
     : program_(program),
       target_(target),
       placement_(placement),
       schedule_(schedule),
-      constants_(program, schedule.constants),
+      constants_(constants),
       block_owner_(std::ssize(program.buffers)) {
   for (int cluster = 0; cluster < target.clusters; ++cluster) rings_.emplace_back(cluster);
 }
@@ -42,16 +42,16 @@ Access Mover::local_access(int tile, int64_t offset, int64_t bytes, bool writes)
 Mover::Origin Mover::origin_of(const LoadRequest& request) {
   const int buffer = request.operand.buffer;
   if (!request.load.packed) {
-    return {load_transfer(request.operand, request.block), request.load.constant
-                                                               ? Slabs{constants_.whole(buffer)}
-                                                               : placement_.homes[buffer].slabs};
+    return {load_transfer(request.operand, request.block),
+            request.load.constant ? Home{.slabs = {constants_.whole(buffer)}}
+                                  : placement_.homes[buffer]};
   }
   const auto [entry, added] = packed_offsets_.try_emplace(request.key);
   if (added)
     entry->second = constants_.add_block(buffer, load_transfer(request.operand, request.block));
   const int64_t bytes = block_bytes(request.operand, request.block.sizes);
   return {Transfer::contiguous(bytes),
-          {{spec::Address{spec::base::constants, 0} + entry->second, bytes}}};
+          {.slabs = {{spec::Address{spec::base::constants, 0} + entry->second, bytes}}}};
 }
 
 void Mover::add_fill(const LoadRequest& request, spec::DmaCommand& command,
@@ -67,7 +67,7 @@ void Mover::add_fill(const LoadRequest& request, spec::DmaCommand& command,
   }
   const int64_t position = operand.fill->offset + request.block.first[0] * operand.fill_stride;
   const Transfer element{command.element_bytes, position * command.element_bytes};
-  for_each_piece(element, placement_.homes[operand.fill->buffer].slabs,
+  for_each_piece(element, placement_.homes[operand.fill->buffer],
                  [&](const Transfer& piece, spec::Address far, const Access& access) {
                    command.fill_from = far + piece.far;
                    accesses.push_back(access);
@@ -97,9 +97,11 @@ bool Mover::extend_prefetch(int queue, const spec::DmaCommand& next,
 /// out of its way on the second.
 int Mover::prefetch_queue(const LoadRequest& request, int cluster) const {
   const bool spilled = program_.buffers[request.operand.buffer].kind == Buffer::Kind::temporary;
-  const bool one_is_enough = target_.dma.external_channel_bandwidth >= target_.external.read_bandwidth;
+  const bool one_is_enough =
+      target_.dma.external_channel_bandwidth >= target_.external.read_bandwidth;
   const int channel = one_is_enough ? static_cast<int>(spilled) : request.load.channel;
-  return spec::queue_number(target_, {spec::QueueKind::external_in, cluster, std::min(channel, target_.dma.external_in - 1)});
+  return spec::queue_number(target_, {spec::QueueKind::external_in, cluster,
+                                      std::min(channel, target_.dma.external_in - 1)});
 }
 
 int64_t Mover::stage(const LoadRequest& request, int cluster, int64_t bytes) {
@@ -109,7 +111,7 @@ int64_t Mover::stage(const LoadRequest& request, int cluster, int64_t bytes) {
 
   const int queue = prefetch_queue(request, cluster);
   const Origin origin = origin_of(request);
-  for_each_piece(origin.transfer, origin.slabs,
+  for_each_piece(origin.transfer, origin.home,
                  [&](const Transfer& piece, spec::Address far, const Access& read) {
                    spec::DmaCommand command = inward_command(piece, far, near);
                    if (request.load.packed && extend_prefetch(queue, command, space)) return;
@@ -153,7 +155,7 @@ void Mover::load(const LoadRequest& request) {
 
   const Origin origin = origin_of(request);
   for_each_piece(
-      origin.transfer, origin.slabs,
+      origin.transfer, origin.home,
       [&](const Transfer& piece, spec::Address far, const Access& read) {
         spec::DmaCommand command = inward_command(piece, far, slot);
         std::vector<Access> accesses = {read};
@@ -174,8 +176,8 @@ void Mover::store(const StoreRequest& request) {
   const int queue =
       spec::queue_number(target_, {spec::QueueKind::dma_out, request.tile, request.channel});
   for_each_piece(
-      store_transfer(request.destination, request.block, request.strides),
-      placement_.homes[buffer].slabs, [&](const Transfer& piece, spec::Address far, Access write) {
+      store_transfer(request.destination, request.block, request.strides), placement_.homes[buffer],
+      [&](const Transfer& piece, spec::Address far, Access write) {
         write.writes = true;
         write.owner = buffer;
         schedule_.add(queue, request.tag, outward_command(piece, far, own_memory + request.slot),

@@ -40,7 +40,7 @@ struct StoreRequest {
 class Mover {
  public:
   Mover(const KernelProgram& program, const spec::Target& target, const Placement& placement,
-        Schedule& schedule);
+        ConstantPool& constants, Schedule& schedule);
 
   void begin_region(int region);
   void load(const LoadRequest& request);
@@ -52,17 +52,16 @@ class Mover {
   std::vector<Report::Tenant> staged_tenants() const;
 
  private:
-  using Slabs = std::vector<spec::Recipe::Buffer::Slab>;
   struct Origin {
     Transfer transfer;
-    Slabs slabs;
+    Home home;
   };
 
   Origin origin_of(const LoadRequest& request);
   void add_fill(const LoadRequest& request, spec::DmaCommand& command,
                 std::vector<Access>& accesses);
   int prefetch_queue(const LoadRequest& request, int cluster) const;
- int64_t stage(const LoadRequest& request, int cluster, int64_t bytes);
+  int64_t stage(const LoadRequest& request, int cluster, int64_t bytes);
   bool extend_prefetch(int queue, const spec::DmaCommand& next, const StagingRing::Space& space);
   void deliver(const LoadRequest& request, spec::DmaCommand command, std::vector<Access> accesses);
 
@@ -70,7 +69,7 @@ class Mover {
   const spec::Target& target_;
   const Placement& placement_;
   Schedule& schedule_;
-  ConstantPool constants_;
+  ConstantPool& constants_;
   std::vector<StagingRing> rings_;
   int64_t block_owner_;  ///< Of the block being loaded. Lower numbers are buffers.
 

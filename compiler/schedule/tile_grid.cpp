@@ -2,18 +2,14 @@
 
 #include <algorithm>
 
-#include "support/arithmetic.hpp"
-
 namespace slipway::compiler {
 
-TileGrid::TileGrid(const Problem& problem, const Plan& plan, const Tiling& tiling)
+TileGrid::TileGrid(const Problem& problem, const Plan& plan, const Tiling& tiling,
+                   const std::vector<int>& tiles)
     : problem_(problem), plan_(plan), tiling_(tiling) {
-  const int64_t per_cluster = ceil_div(tiling.tiles, clusters_used(problem, plan));
   for (int64_t index = 0; index < tiling.tiles; ++index) {
     Member& member = members_.emplace_back();
-    member.cluster = static_cast<int>(index / per_cluster);
-    member.tile =
-        member.cluster * problem.target.tiles_per_cluster() + static_cast<int>(index % per_cluster);
+    member.tile = tiles.at(index);
     int64_t rest = index;
     int64_t partners = 1;
     for (int loop = problem.kernel.loop_count() - 1; loop >= 0; --loop) {
@@ -30,9 +26,16 @@ std::optional<Block> TileGrid::block_of(const Member& member, const PerLoop<int6
                                         uint32_t loops) const {
   Block block;
   for (int loop = 0; loop < problem_.kernel.loop_count(); ++loop) {
-    const int64_t start = member.coordinates[loop] * tiling_.share[loop];
-    const int64_t end = std::min(start + tiling_.share[loop], problem_.kernel.loops[loop].extent);
-    block.first[loop] = start + ((loops >> loop & 1) != 0 ? indices[loop] * plan_.block[loop] : 0);
+    const int64_t index = (loops >> loop & 1) != 0 ? indices[loop] : 0;
+    int64_t end = problem_.kernel.loops[loop].extent;
+    if ((plan_.dealt >> loop & 1) != 0) {
+      block.first[loop] =
+          (index * plan_.split[loop] + member.coordinates[loop]) * plan_.block[loop];
+    } else {
+      const int64_t start = member.coordinates[loop] * tiling_.share[loop];
+      block.first[loop] = start + index * plan_.block[loop];
+      end = std::min(end, start + tiling_.share[loop]);
+    }
     block.sizes[loop] = std::min(plan_.block[loop], end - block.first[loop]);
     if (block.sizes[loop] <= 0) return std::nullopt;
   }

@@ -13,12 +13,13 @@ class TileGrid {
  public:
   struct Member {
     int tile = 0;
-    int cluster = 0;
+
     PerLoop<int64_t> coordinates{};  ///< Which share of each loop.
     int partner = 0;                 ///< Among those that share a reduction. Partner 0 finishes it.
   };
 
-  TileGrid(const Problem& problem, const Plan& plan, const Tiling& tiling);
+  TileGrid(const Problem& problem, const Plan& plan, const Tiling& tiling,
+           const std::vector<int>& tiles);
 
   const std::vector<Member>& members() const { return members_; }
 

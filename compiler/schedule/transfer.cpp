@@ -133,8 +133,8 @@ spec::DmaCommand outward_command(const Transfer& transfer, spec::Address far, sp
   return command;
 }
 
-void for_each_piece(const Transfer& transfer, std::span<const spec::Recipe::Buffer::Slab> slabs,
-                    const PieceVisitor& visit) {
+void for_each_piece(const Transfer& transfer, const Home& home, const PieceVisitor& visit) {
+  const auto& slabs = home.slabs;
   if (!transfer.has_data()) return visit(transfer, slabs.front().address, {});
   const int64_t slab_bytes = slabs.front().bytes;
   const auto within_one_slab = [&](const Transfer& part) {
@@ -146,7 +146,9 @@ void for_each_piece(const Transfer& transfer, std::span<const spec::Recipe::Buff
     const int64_t index = range.begin / slab_bytes;
     ensure(range.begin >= 0 && index < std::ssize(slabs), "a transfer inside its buffer");
     const int64_t start = index * slab_bytes;
-    const int64_t grain = round_up(ceil_div(slab_bytes, parts_per_slab), 64);
+    const int64_t grain = home.row_bytes > 0
+                              ? round_up(ceil_div(slab_bytes, 8 * parts_per_slab), home.row_bytes)
+                              : round_up(ceil_div(slab_bytes, parts_per_slab), 64);
     const int64_t begin = (range.begin - start) / grain * grain;
     const int64_t end = std::min(round_up(range.end - start, grain), slabs[index].bytes);
     Transfer piece = transfer;
@@ -168,7 +170,7 @@ void for_each_piece(const Transfer& transfer, std::span<const spec::Recipe::Buff
         count += step;
       }
     }
-    for_each_piece(part_of(transfer, axis, first, count), slabs, visit);
+    for_each_piece(part_of(transfer, axis, first, count), home, visit);
     first += count;
   }
 }

@@ -56,7 +56,6 @@ spec::DmaCommand outward_command(const Transfer& transfer, spec::Address far, sp
 using PieceVisitor = std::function<void(const Transfer&, spec::Address, Access)>;
 
 /// Cuts a transfer where its buffer passes from one memory to the next.
-void for_each_piece(const Transfer& transfer, std::span<const spec::Recipe::Buffer::Slab> slabs,
-                    const PieceVisitor& visit);
+void for_each_piece(const Transfer& transfer, const Home& home, const PieceVisitor& visit);
 
 }  // namespace slipway::compiler
