@@ -9,6 +9,7 @@
 #include "models/precision/conversion.hpp"
 #include "models/precision/fuse_quantized.hpp"
 #include "models/precision/placement.hpp"
+#include "models/precision/quantize_weights.hpp"
 #include "models/precision/value_statistics.hpp"
 #include "models/reference/reference.hpp"
 #include "models/rewriter.hpp"
@@ -33,9 +34,6 @@ std::vector<ValueStatistics> calibrate(const Graph& graph, const std::vector<boo
   return statistics;
 }
 
-/// A scale that can be divided by, even for a value that was always 0.
-float usable_scale(double scale) { return scale > 1e-15 ? static_cast<float>(scale) : 1e-15F; }
-
 Quantization quantization_for(const ValueStatistics& statistics, ElementType type) {
   const auto [lowest, highest] = range_of(type);
   if (type == ElementType::int16) {
@@ -46,19 +44,6 @@ Quantization quantization_for(const ValueStatistics& statistics, ElementType typ
   const auto [low, high] = statistics.best_range(highest - lowest);
   const float scale = usable_scale((high - low) / static_cast<double>(highest - lowest));
   return {{scale}, {static_cast<int32_t>(lowest - std::llround(low / scale))}};
-}
-
-/// The largest magnitude at each position along `axis`, or in the whole tensor.
-std::vector<float> largest_magnitudes(const Tensor& tensor, std::optional<int64_t> axis) {
-  std::vector<float> largest(axis ? tensor.shape()[*axis] : 1);
-  const int64_t run =
-      axis ? element_count(tensor.shape(), *axis + 1, tensor.rank()) : tensor.size();
-  const std::span<const float> values = tensor.elements<float>();
-  for (int64_t first = 0; first < tensor.size(); first += run) {
-    float& entry = largest[first / run % largest.size()];
-    for (const float value : values.subspan(first, run)) entry = std::max(entry, std::abs(value));
-  }
-  return largest;
 }
 
 class Quantizer {
@@ -79,11 +64,7 @@ class Quantizer {
     for (const Node& node : source_.nodes) {
       graph_.begin_layer(node.name);
       std::vector<ValueId> inputs = rewriter_.mapped_inputs(node);
-      for (const size_t operand : {0, 1}) {
-        if (is_float_product(source_, node) && source_.input_of(node, operand).constant) {
-          inputs[operand] = quantized_weights(node, operand);
-        }
-      }
+      if (is_float_product(source_, node)) quantize_constants(node, inputs);
       const ValueId result = rewriter_.repeat(node, inputs);
       if (!marked_[node.output]) {
         rewriter_.bind(node.output, result);
@@ -108,38 +89,38 @@ class Quantizer {
     quantizations_[name] = quantization;
   }
 
-  /// Symmetric, and for the second operand with a scale per output channel.
-  ValueId quantized_weights(const Node& node, size_t operand) {
-    const Value& weights = source_.input_of(node, operand);
-    std::optional<int64_t> axis;
-    if (operand == 1 && node.op == Op::conv) axis = 0;
-    if (operand == 1 && node.op == Op::matmul) axis = std::ssize(weights.shape) - 1;
-    if (operand == 1 && node.op == Op::conv_transpose && node.attributes.groups == 1) axis = 1;
-    std::vector<float> scales = largest_magnitudes(*weights.constant, axis);
-    for (float& scale : scales)
-      scale = usable_scale(scale / static_cast<double>(range_of(type_).highest));
-    if (axis) make_room_for_bias(node, scales);
-    Shape shape(weights.shape.size(), 1);
-    if (axis) shape[*axis] = std::ssize(scales);
-    const ValueId scale = graph_.constant(Tensor::from_floats(ElementType::float32, shape, scales));
-    const ValueId zero_point = graph_.scalar(type_, 0);
-    const ValueId q =
-        graph_.add(Op::quantize, {graph_.constant(*weights.constant), scale, zero_point});
-    graph_.name(q, fmt::format("{}/{}", weights.name, name_of(type_)));
-    return graph_.add_typed(Op::dequantize, {q, scale, zero_point}, ElementType::float32);
+  void quantize_constants(const Node& product, std::vector<ValueId>& inputs) {
+    for (const size_t operand : {0, 1}) {
+      const Value& constant = source_.input_of(product, operand);
+      if (!constant.constant) continue;
+      const QuantizedWeights weights =
+          quantize_weights(source_, product, operand, type_, least_weight_scales(product));
+      const ValueId levels =
+          graph_.constant(weights.levels, fmt::format("{}/{}", constant.name, name_of(type_)));
+      inputs[operand] = graph_.add_typed(
+          Op::dequantize, {levels, graph_.constant(weights.scales), graph_.scalar(type_, 0)},
+          ElementType::float32);
+      if (operand == 1 && type_ == ElementType::int8 && has_constant_bias(product)) {
+        const Tensor loss =
+            mean_rounding_loss(source_, product, weights, statistics_[product.inputs[0]].mean());
+        inputs[2] = graph_.add(Op::add, {inputs[2], graph_.constant(loss)});
+      }
+    }
   }
 
-  /// Raises the scales of channels whose weights are so small that the bias would overflow the sum.
-  void make_room_for_bias(const Node& node, std::vector<float>& scales) const {
-    if (node.inputs.size() < 3 || !source_.input_of(node, 2).constant || !marked_[node.inputs[0]])
-      return;
-    const double room = type_ == ElementType::int8 ? 0x1p30 : 0x1p50;
-    const float input_scale = quantizations_.at(source_.input_of(node, 0).name).scale();
-    const std::vector<float> bias = source_.input_of(node, 2).constant->to_floats();
-    for (size_t channel = 0; channel < scales.size(); ++channel) {
-      scales[channel] = std::max(
-          scales[channel], static_cast<float>(std::abs(bias[channel]) / (room * input_scale)));
-    }
+  bool has_constant_bias(const Node& product) const {
+    return product.inputs.size() > 2 && source_.input_of(product, 2).constant &&
+           marked_[product.inputs[0]];
+  }
+
+  /// With smaller scales than these, the bias would overflow the sum.
+  std::vector<float> least_weight_scales(const Node& product) const {
+    if (!has_constant_bias(product)) return {};
+    const float room = type_ == ElementType::int8 ? 0x1p30F : 0x1p50F;
+    const float input_scale = quantizations_.at(source_.input_of(product, 0).name).scale();
+    std::vector<float> scales = source_.input_of(product, 2).constant->to_floats();
+    for (float& scale : scales) scale = std::abs(scale) / (room * input_scale);
+    return scales;
   }
 
   const Graph& source_;

@@ -11,6 +11,9 @@ class ValueStatistics {
  public:
   void add(const Tensor& tensor);
 
+  /// Of each element, over the tensors added.
+  Tensor mean() const { return mean_; }
+
   /// The least and greatest elements, widened to include 0.
   InputRange extremes() const { return {low_, high_}; }
 
@@ -21,6 +24,8 @@ class ValueStatistics {
  private:
   double squared_error(InputRange range, int64_t steps) const;
 
+  Tensor mean_;
+  float tensors_ = 0;
   float low_ = 0;
   float high_ = 0;
   /// By a float's leading bits, so bins are about 3% wide and need no range beforehand.
