@@ -54,6 +54,7 @@ Compilation compile(const Graph& graph, const spec::Target& target, const Option
   pass("lower", [&] { lower(graph, builder); });
   pass("fuse-elementwise", [&] { fuse_elementwise(program); });
   pass("remove-dead-work", [&] { remove_dead_work(program); });
+  if (target.has_crossbars()) pass("follow-stores", [&] { follow_stores(program); });
   pass("batch-samples", [&] { batch_samples(program, options.samples); });
   // A pipeline runs along the samples and the rows, so it needs their loops.
   const int lead_loops = options.samples > 1 ? 2 : 1;

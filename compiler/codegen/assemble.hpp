@@ -22,6 +22,6 @@ std::vector<Report::Tenant> l2_tenants(const KernelProgram& program, const Place
                                        std::vector<Report::Tenant> staged);
 
 /// The most that any cluster holds during one region.
-int64_t peak_l2_bytes(const std::vector<Report::Tenant>& tenants);
+int64_t peak_l2_bytes(std::vector<Report::Tenant> tenants);
 
 }  // namespace slipway::compiler

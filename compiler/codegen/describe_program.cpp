@@ -99,8 +99,12 @@ int64_t least_bytes(const KernelProgram& program, const Kernel& kernel, const Op
 int64_t memory_bound(const KernelProgram& program, const spec::Target& target) {
   std::map<int, int64_t> needed;
   for (const Kernel& kernel : program.kernels) {
+    const bool has_crossbars = target.has_crossbars() && kernel.is_product();
+    const Operand* programmed =
+        has_crossbars ? &kernel.loads[kernel.steps[0].inputs[1].index] : nullptr;
     for (const Operand& load : kernel.loads) {
-      if (program.buffers[load.buffer].kind == Buffer::Kind::temporary) continue;
+      if (program.buffers[load.buffer].kind == Buffer::Kind::temporary || &load == programmed)
+        continue;
       needed[load.buffer] = std::max(needed[load.buffer], least_bytes(program, kernel, load));
     }
   }

@@ -34,16 +34,23 @@ std::vector<Report::Tenant> l2_tenants(const KernelProgram& program, const Place
   return tenants;
 }
 
-int64_t peak_l2_bytes(const std::vector<Report::Tenant>& tenants) {
-  // By cluster, then region: the bytes that come and go.
-  std::map<std::pair<int, int>, int64_t> changes;
-  for (const Report::Tenant& tenant : tenants) {
-    changes[{tenant.cluster, tenant.first_region}] += tenant.bytes;
-    changes[{tenant.cluster, tenant.last_region + 1}] -= tenant.bytes;
-  }
-  int64_t held = 0;
+int64_t peak_l2_bytes(std::vector<Report::Tenant> tenants) {
+  std::ranges::sort(tenants, {}, &Report::Tenant::offset);
+  // By cluster and region. Copies of one region can follow each other through the same space.
+  struct Use {
+    int64_t bytes = 0;
+    int64_t end = 0;
+  };
+  std::map<std::pair<int, int>, Use> uses;
   int64_t peak = 0;
-  for (const auto& [when, bytes] : changes) peak = std::max(peak, held += bytes);
+  for (const Report::Tenant& tenant : tenants) {
+    for (int region = tenant.first_region; region <= tenant.last_region; ++region) {
+      Use& use = uses[{tenant.cluster, region}];
+      const int64_t end = std::max(use.end, tenant.offset + tenant.bytes);
+      use = {use.bytes + end - std::max(use.end, tenant.offset), end};
+      peak = std::max(peak, use.bytes);
+    }
+  }
   return peak;
 }
 

@@ -12,7 +12,7 @@ inline constexpr int pipeline_fan_in = 2;
 
 /// A stage hands on its results in about this many blocks. More would shorten the pipeline a
 /// little, and lengthen the simulation.
-inline constexpr int64_t pipeline_steps = 28;
+inline constexpr int64_t pipeline_steps = 56;
 
 /// One way to spread a kernel over tiles: its weights are cut into parts, a tile to each, and the
 /// parts are replicated to share the results.

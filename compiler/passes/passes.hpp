@@ -14,6 +14,10 @@ void fuse_elementwise(KernelProgram& program);
 /// Drops the stores that nothing reads, and then the steps, loads and kernels that served them.
 void remove_dead_work(KernelProgram& program);
 
+/// Nests the loops of each kernel without a head as its last store lies in memory. So it finishes
+/// its result row by row, as the next stage of a pipeline needs it.
+void follow_stores(KernelProgram& program);
+
 /// Makes the program run `samples` inferences at once, by giving each kernel an outer loop over
 /// them and each tensor an outer axis. They share every fetch of the weights.
 void batch_samples(KernelProgram& program, int64_t samples);

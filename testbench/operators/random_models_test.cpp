@@ -41,6 +41,18 @@ std::vector<std::string> random_settings(int64_t seed) {
   return settings;
 }
 
+std::vector<std::string> random_crossbar_settings(int64_t seed) {
+  RandomModel random(seed);
+  return {fmt::format("cluster.rows={}", random.one_of({2, 3, 5})),
+          fmt::format("cluster.columns={}", random.one_of({2, 4})),
+          fmt::format("crossbar.rows={}", random.one_of({16, 40, 128})),
+          fmt::format("crossbar.columns={}", random.one_of({24, 128})),
+          fmt::format("crossbar.cell_bits={}", random.one_of({1, 2, 3, 8})),
+          fmt::format("local.size={}", random.one_of({"64KB", "1MB"})),
+          fmt::format("commands_in_flight={}", random.one_of({0, 1, 2})),
+          "crossbar.count=2000"};
+}
+
 /// A chain in which some layers' results are outputs too.
 Graph random_chain(RandomModel& model, std::initializer_list<RandomLayer> layers, int length) {
   const int64_t rank = model.one_in(2) ? 4 : model.between(0, 5);
@@ -54,21 +66,24 @@ Graph random_chain(RandomModel& model, std::initializer_list<RandomLayer> layers
   return model.finish();
 }
 
-void check_random_chains(std::initializer_list<RandomLayer> layers, int length, int samples = 1) {
+void check_random_chains(std::initializer_list<RandomLayer> layers, int length, int samples = 1,
+                         const std::string& preset = "npu-4k") {
   const char* chosen = std::getenv("SLIPWAY_SEEDS");
   const auto ends = split(chosen != nullptr ? chosen : "1:20", ':');
   const int64_t last = parse_integer(ends.back()).value();
   const int64_t salt = testing::UnitTest::GetInstance()->current_test_info()->line();
   for (int64_t seed = parse_integer(ends.front()).value(); seed <= last; ++seed) {
-    const std::vector<std::string> settings = random_settings(seed * 1000 + salt);
-    host::Device device({.target = spec::load_target("npu-4k", settings), .jitter_seed = seed});
+    const std::vector<std::string> settings =
+        (preset == "pim-a" ? random_crossbar_settings : random_settings)(seed * 1000 + salt);
+    host::Device device({.target = spec::load_target(preset, settings), .jitter_seed = seed});
     for (int index = 0; index < models_per_target; ++index) {
       RandomModel model(seed * models_per_target + index);
       const Graph graph = random_chain(model, layers, length);
       std::vector<std::vector<Tensor>> inputs(samples);
       std::ranges::generate(inputs, [&] { return model.draw_inputs(); });
       EXPECT_TRUE(matches_reference(device, graph, inputs))
-          << "seed " << seed << ", model " << index << ", on npu-4k with " << join(settings, " ");
+          << "seed " << seed << ", model " << index << ", on " << preset << " with "
+          << join(settings, " ");
     }
   }
 }
@@ -118,6 +133,14 @@ ValueId random_layer(RandomModel& model, ValueId x) {
 TEST(RandomChains, OfAnyOperatorsMatchTheReference) { check_random_chains({random_layer}, 7); }
 
 TEST(RandomChains, KeepTheSamplesOfOneJobApart) { check_random_chains({random_layer}, 4, 3); }
+
+TEST(RandomChains, OfQuantizedLayersRunOnCrossbars) {
+  check_random_chains({random_quantized_product, random_quantized_vector_layer}, 4, 1, "pim-a");
+}
+
+TEST(RandomChains, OfAnyOperatorsRunOnCrossbarsInBatches) {
+  check_random_chains({random_layer}, 5, 2, "pim-a");
+}
 
 }  // namespace
 }  // namespace slipway
