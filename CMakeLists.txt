@@ -10,19 +10,20 @@ project(slipway VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SLIPWAY_TESTS "Build the tests" ON)
 option(SLIPWAY_WERROR "Treat warnings as errors" ON)
-set(SLIPWAY_HOST_SANITIZERS "" CACHE STRING "For host/ and its tests: thread, or address,undefined")
+option(SLIPWAY_SANITIZE "Build everything with AddressSanitizer and UBSan" OFF)
+option(SLIPWAY_FUZZ "Also instrument for libFuzzer, and build slipway-fuzz; needs Clang" OFF)
+set(SLIPWAY_HOST_SANITIZERS "" CACHE STRING "For host/ and its tests alone, such as thread")
 
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 
 # A folder may use only those before it.
 foreach(folder support platform rtl models compiler host reports sweeps cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 include(cmake/install.cmake)
+include(cmake/debian.cmake)
 
 if(SLIPWAY_TESTS)
   enable_testing()

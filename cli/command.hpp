@@ -30,7 +30,11 @@ struct Command {
 
   /// Returns the exit status. A Refusal that it throws gives 2, and any other error 1.
   std::function<int()> run;
+
+  std::vector<std::string> examples;  ///< For the help: what follows "slipway NAME".
 };
+
+std::vector<Command> all_commands();
 
 /// The options of `run` that `wanted` picks, bound to `options`, which must outlive them.
 std::vector<Option> deploy_options(sweeps::DeployOptions& options,
@@ -48,5 +52,6 @@ Command targets_command();
 Command models_command();
 Command serve_command();
 Command selftest_command();
+Command complete_command();
 
 }  // namespace slipway::cli

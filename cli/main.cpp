@@ -12,12 +12,6 @@
 namespace slipway::cli {
 namespace {
 
-std::vector<Command> all_commands() {
-  return {run_command(),        compile_command(), sweep_command(),
-          sweep_task_command(), report_command(),  targets_command(),
-          models_command(),     serve_command(),   selftest_command()};
-}
-
 void apply_value(const Option& option, const std::string& value) {
   try {
     option.apply(value);
@@ -67,17 +61,29 @@ void refuse_extras(const CLI::App& parser, const std::vector<Command>& commands)
   throw Refusal("bad-option", "unknown option \"{}\"{}", name, suggestion(name, known));
 }
 
+std::string examples_of(const Command& command, size_t count) {
+  std::string lines;
+  for (const std::string& example : std::span(command.examples).first(count)) {
+    lines += fmt::format("\n  slipway {} {}", command.name, example);
+  }
+  return lines;
+}
+
 int parse_and_run(int count, char** words) {
   const std::vector<Command> commands = all_commands();
   CLI::App parser("Compiles a model, runs it on a virtual NPU, checks it and reports.", "slipway");
   parser.set_version_flag("--version", "slipway " + sweeps::version());
   parser.allow_extras()->require_subcommand(0, 1);
   parser.get_formatter()->column_width(34);
+  std::string examples = "Examples:";
   for (const Command& command : commands) {
     CLI::App* subparser = parser.add_subcommand(command.name, command.help);
     subparser->group(command.help.empty() ? "" : "Commands");
+    subparser->footer(examples_of(command, command.examples.size()).insert(0, "Examples:"));
+    if (!command.examples.empty()) examples += examples_of(command, 1);
     for (const Option& option : command.options) declare(*subparser, option);
   }
+  parser.footer(examples + "\n\nEach command has its own --help.");
   try {
     parser.parse(count, words);
   } catch (const CLI::Success& request) {

@@ -48,7 +48,8 @@ Command models_command() {
           {{"NAME", "", "A model of the zoo", [=](const auto& value) { arguments->name = value; }},
            {"--export", "FILE", "Write it as ONNX",
             [=](const auto& value) { arguments->file = value; }}},
-          [arguments] { return show_models(*arguments); }};
+          [arguments] { return show_models(*arguments); },
+          {"resnet18-int8 --export resnet18.onnx"}};
 }
 
 }  // namespace slipway::cli

@@ -24,7 +24,9 @@ Command report_command() {
                     const sweeps::SweepOutcome outcome = sweeps::render_folders(*options, progress);
                     print(outcome.text);
                     return outcome.succeeded ? 0 : 1;
-                  }};
+                  },
+                  {"shard1 shard2 --out whole", "results --out comment --max-bytes 65000",
+                   "RUN_FOLDER OTHER_RUN_FOLDER"}};
   add_publication_options(command, options->publication,
                           "Where to write (default: a single folder itself, else slipway-out)");
   return command;

@@ -43,8 +43,10 @@ int conclude(const sweeps::Deployment& deployment, bool json, const std::string&
 
 Command run_command() {
   const auto arguments = std::make_shared<DeployArguments>();
-  return {"run", "Compile a model, run it on the device, check it and report",
-          deploy_command_options(*arguments, true), [arguments] {
+  return {"run",
+          "Compile a model, run it on the device, check it and report",
+          deploy_command_options(*arguments, true),
+          [arguments] {
             reports::Progress progress;
             const sweeps::Deployment deployment = sweeps::deploy(arguments->options, progress);
             const std::string summary =
@@ -53,7 +55,10 @@ Command run_command() {
                     : terminal_summary(deployment.result, ::isatty(STDOUT_FILENO) != 0,
                                        reports::wants_colour(STDOUT_FILENO));
             return conclude(deployment, arguments->json, summary, progress);
-          }};
+          },
+          {"zoo:resnet18-int8", "net.onnx --input x.npy --target npu-4k --set l2.size=2MB",
+           "net.onnx --precision int8 --calibrate photos/ --json",
+           "gemm:M=128,K=256,N=64,dtype=int16 --rtl matrix,dma --lockstep"}};
 }
 
 Command compile_command() {
@@ -62,7 +67,10 @@ Command compile_command() {
   options.push_back({"--build-host", "", "Also build the generated host program",
                      [arguments](const auto&) { arguments->build_host = true; },
                      Option::Form::flag});
-  return {"compile", "Write a model's module folder, and print its path", options, [arguments] {
+  return {"compile",
+          "Write a model's module folder, and print its path",
+          options,
+          [arguments] {
             if (arguments->options.repeat > 0 && !arguments->options.for_throughput) {
               throw Refusal("bad-option",
                             "--repeat applies to compile only with --objective throughput");
@@ -73,7 +81,8 @@ Command compile_command() {
             const std::string& folder = deployment.result.module_dir;
             return conclude(deployment, arguments->json, folder.empty() ? "" : folder + "\n",
                             progress);
-          }};
+          },
+          {"net.onnx --target npu-4k --build-host"}};
 }
 
 }  // namespace slipway::cli

@@ -36,8 +36,11 @@ int run_selftest(const sweeps::DeployOptions& chosen) {
 
 Command selftest_command() {
   const auto chosen = std::make_shared<sweeps::DeployOptions>();
-  return {"selftest", "Bring a device up step by step, and say where it first fails",
-          deploy_options(*chosen, concerns_the_device), [chosen] { return run_selftest(*chosen); }};
+  return {"selftest",
+          "Bring a device up step by step, and say where it first fails",
+          deploy_options(*chosen, concerns_the_device),
+          [chosen] { return run_selftest(*chosen); },
+          {"--device unix:npu.sock", "--target npu-1k --register-trace trace.txt"}};
 }
 
 }  // namespace slipway::cli

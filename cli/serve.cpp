@@ -57,7 +57,8 @@ Command serve_command() {
             pass_as("--lockstep", "on"), flag},
            {"--gdb", "PORT|ADDRESS", "Wait there for GDB, whenever a client boots the firmware",
             pass_as("--gdb")}},
-          [arguments]() -> int { become_server(*arguments); }};
+          [arguments]() -> int { become_server(*arguments); },
+          {"--socket npu.sock --target npu-4k"}};
 }
 
 }  // namespace slipway::cli

@@ -98,8 +98,12 @@ int sweep(SweepOptions& options) {
 
 Command sweep_command() {
   const auto options = std::make_shared<SweepOptions>();
-  Command command{"sweep", "Run a matrix of deployments and write the summaries",
-                  sweep_options(*options), [options] { return sweep(*options); }};
+  Command command{"sweep",
+                  "Run a matrix of deployments and write the summaries",
+                  sweep_options(*options),
+                  [options] { return sweep(*options); },
+                  {"nightly.yaml --out results --baseline last/results.json",
+                   "nightly.yaml --out results --resume --executor slurm"}};
   add_publication_options(command, options->publication,
                           "The sweep's folder (default: slipway-out/ and the file's name)");
   return command;

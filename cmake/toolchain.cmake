@@ -25,6 +25,16 @@ if(SLIPWAY_WERROR)
   add_compile_options(-Werror)
 endif()
 
+if(SLIPWAY_SANITIZE OR SLIPWAY_FUZZ)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+if(SLIPWAY_FUZZ)
+  # SystemC's threads have stacks of their own, which the fake stack cannot follow.
+  add_compile_options(-fsanitize=fuzzer-no-link -fsanitize-address-use-after-return=never)
+endif()
+
 find_program(MOLD mold)
 if(MOLD)
   add_link_options(-fuse-ld=mold)

@@ -9,8 +9,6 @@
 namespace slipway::compiler {
 namespace {
 
-constexpr int mapping_format = 1;
-
 std::vector<std::string> pin_keys() {
   return {"tile", "order", "split", "hold", "double_buffer", "stream"};
 }
@@ -53,11 +51,7 @@ Pins read_pins(const YamlNode& node) {
 }
 
 Mapping mapping_from(const YamlNode& root) {
-  const YamlNode* format = root.is_map() ? root.find("format") : nullptr;
-  if (format != nullptr && format->as_integer() != mapping_format) {
-    throw Refusal("bad-mapping", "{}: this Slipway reads mapping format {}, not {}",
-                  format->where(), mapping_format, format->as_integer());
-  }
+  root.check_format();
   std::vector<std::string> keys = pin_keys();
   keys.insert(keys.end(), {"regions", "format"});
   root.allow_keys(keys);

@@ -31,6 +31,19 @@ IntegerRange whole_numbers_in(InputRange range, ElementType type) {
   return {static_cast<int64_t>(low), static_cast<int64_t>(high)};
 }
 
+/// No device could hold more, so there is no use in making them.
+void check_input_bytes(const Graph& graph) {
+  constexpr int64_t most_bytes = int64_t{2} << 30;
+  int64_t bytes = 0;
+  for (const ValueId id : graph.inputs) {
+    const Value& input = graph.value(id);
+    bytes += element_count(input.shape) * size_of(input.type);
+    if (bytes <= most_bytes) continue;
+    throw Refusal("too-large", "input \"{}\" is {}; the limit for all inputs together is 2 GiB",
+                  input.name, describe(input.type, input.shape));
+  }
+}
+
 }  // namespace
 
 std::vector<size_t> match_inputs(const std::vector<std::string>& names,
@@ -91,6 +104,7 @@ std::vector<Tensor> make_inputs(const Graph& graph, const InputOptions& options)
   for (const InputFile& file : options.files) given.push_back(file.name);
   const std::vector<size_t> positions = match_inputs(names, given);
 
+  check_input_bytes(graph);
   std::vector<Tensor> tensors;
   Random seeds(options.seed);
   for (const ValueId id : graph.inputs) {
@@ -123,17 +137,23 @@ std::vector<Tensor> make_inputs(const Graph& graph, const InputOptions& options)
 
 Tensor random_tensor(ElementType type, const Shape& shape, InputRange range, uint64_t seed) {
   Random random(seed);
-  Tensor tensor(is_float(type) ? ElementType::float32 : ElementType::int64, shape);
   if (is_float(type)) {
-    for (float& value : tensor.writable<float>()) {
+    Tensor floats(ElementType::float32, shape);
+    for (float& value : floats.writable<float>()) {
       value = static_cast<float>(random.uniform(range.low, range.high));
     }
-  } else {
-    const auto [lowest, highest] = whole_numbers_in(range, type);
-    const uint64_t count = static_cast<uint64_t>(highest) - static_cast<uint64_t>(lowest) + 1;
-    for (uint64_t& value : tensor.writable<uint64_t>()) value = lowest + random.next() % count;
+    return floats.cast(type);
   }
-  return tensor.cast(type);
+  const auto [lowest, highest] = whole_numbers_in(range, type);
+  const uint64_t count = static_cast<uint64_t>(highest) - static_cast<uint64_t>(lowest) + 1;
+  Tensor tensor(type, shape);
+  const std::span<uint8_t> bytes = tensor.writable<uint8_t>();
+  const size_t width = size_of(type);
+  for (size_t at = 0; at < bytes.size(); at += width) {
+    const uint64_t value = lowest + random.next() % count;
+    for (size_t byte = 0; byte < width; ++byte) bytes[at + byte] = value >> (8 * byte);
+  }
+  return tensor;
 }
 
 }  // namespace slipway

@@ -28,7 +28,7 @@ LoadedModel load_file(const ModelRequest& request) {
   ImportOptions options{.shapes = request.shapes,
                         .functions = request.functions,
                         .random_weights = request.random_weights};
-  const Bytes contents = read_file(request.model);
+  const Bytes contents = read_file(request.model, max_onnx_file_bytes);
   for (const auto& [name, path] : request.inputs.files) {
     options.inputs.push_back({name});
     try {

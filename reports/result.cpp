@@ -78,7 +78,8 @@ Json parse_versioned(std::string_view text, const std::string& file, const char*
                   marker);
   }
   if (json["format"].get<int>() != json_format) {
-    throw Refusal("bad-result", "{}: has format {}, and this Slipway reads format {}", file,
+    throw Refusal("bad-result",
+                  "{}: has format {}, and this Slipway reads format {}; upgrade Slipway", file,
                   json["format"].get<int>(), json_format);
   }
   return json;

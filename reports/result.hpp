@@ -115,6 +115,13 @@ struct Result {
   std::optional<int64_t> peak_l2_bytes;
   std::optional<int64_t> peak_local_bytes;
   std::optional<int64_t> peak_external_bytes;
+  std::optional<int64_t> dma_commands;
+  std::optional<int64_t> matrix_commands;
+  std::optional<int64_t> vector_commands;
+  std::optional<int64_t> crossbars_used;
+  std::optional<double> programming_ms;  ///< Of the crossbars, once, before any inference.
+  std::optional<double> programming_energy_mj;
+  std::optional<double> compile_seconds;
   std::optional<int64_t> model_cycles;      ///< After a run with RTL: the same run's without it...
   std::optional<double> model_cycle_ratio;  ///< ...and those over `cycles`.
   std::optional<double> float_snr_db;       ///< Of the worst output.

@@ -71,6 +71,13 @@ void figure_fields(Result& result, auto&& field) {
   field("peak_l2_bytes", result.peak_l2_bytes);
   field("peak_local_bytes", result.peak_local_bytes);
   field("peak_external_bytes", result.peak_external_bytes);
+  field("dma_commands", result.dma_commands);
+  field("matrix_commands", result.matrix_commands);
+  field("vector_commands", result.vector_commands);
+  field("crossbars_used", result.crossbars_used);
+  field("programming_ms", result.programming_ms);
+  field("programming_energy_mj", result.programming_energy_mj);
+  field("compile_seconds", result.compile_seconds);
   field("model_cycles", result.model_cycles);
   field("model_cycle_ratio", result.model_cycle_ratio);
   field("float_snr_db", result.float_snr_db);

@@ -4,7 +4,6 @@ add_subdirectory(conformance)
 include(plugin/rtl_plugin.cmake)
 
 install(TARGETS slipway-conformance DESTINATION bin)
-install(DIRECTORY common dma examples matrix plugin DESTINATION share/slipway/rtl)
 
 if(NOT SLIPWAY_RTL OR NOT SLIPWAY_VERILATOR)
   message(STATUS "The RTL blocks are not built: they need Verilator and SLIPWAY_RTL")

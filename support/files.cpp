@@ -13,6 +13,7 @@
 #include "support/error.hpp"
 #include "support/postponed_signals.hpp"
 #include "support/read_log.hpp"
+#include "support/units.hpp"
 
 namespace slipway {
 namespace {
@@ -28,7 +29,7 @@ bool write_all(int descriptor, ByteView contents) {
 
 }  // namespace
 
-Bytes read_file(const std::filesystem::path& path) {
+Bytes read_file(const std::filesystem::path& path, int64_t most_bytes) {
   const auto refusal = [&] {
     const char* kind = errno == ENOENT ? "missing-file" : "unreadable-file";
     return Refusal(kind, "{}: cannot read: {}", path.string(), std::strerror(errno));
@@ -38,11 +39,26 @@ Bytes read_file(const std::filesystem::path& path) {
   if (!file.is_open() || ::fstat(file.get(), &status) != 0) throw refusal();
   ReadLog::note(path);
 
-  // The size is only a hint: a pipe has none. The spare byte lets the last read see the end.
+  // A pipe or a device shows its size only by being read, so it may bring less.
+  constexpr int64_t most_streamed_bytes = int64_t{512} << 20;
+  const int64_t limit = status.st_size > 0 ? most_bytes : std::min(most_bytes, most_streamed_bytes);
+  const auto check_size = [&](int64_t size) {
+    if (size <= limit) return;
+    throw Refusal("too-large", "{}: is over the limit of {} for such a file", path.string(),
+                  format_size(limit));
+  };
+  check_size(status.st_size);
+
+  // The spare byte lets the last read see the end.
   Bytes contents(std::max<size_t>(status.st_size + 1, 4096));
-  size_t filled = 0;
+  int64_t filled = 0;
   while (true) {
-    if (filled == contents.size()) contents.resize(2 * filled);
+    check_size(filled);
+    if (filled == std::ssize(contents)) {
+      const int64_t size = std::min(2 * filled, limit + 1);
+      contents.reserve(size);
+      contents.resize(size);
+    }
     const ssize_t count = ::read(file.get(), contents.data() + filled, contents.size() - filled);
     if (count == 0) break;
     if (count < 0 && errno != EINTR) throw refusal();

@@ -72,6 +72,15 @@ void YamlNode::allow_keys(const std::vector<std::string>& known) const {
   }
 }
 
+void YamlNode::check_format() const {
+  const YamlNode* format = find("format");
+  if (format == nullptr || format->as_integer() == 1) return;
+  if (format->as_integer() < 1) throw wrong_value(*format, "1");
+  throw Refusal("newer-format",
+                "{}: the file has format {}, and this Slipway reads up to 1; upgrade Slipway",
+                format->where(), format->text);
+}
+
 std::string yaml_quoted(std::string_view text) {
   std::string result = "\"";
   for (const char letter : text) {

@@ -49,10 +49,15 @@ struct YamlNode {
 
   /// Refuses a map that has any other key, with "unknown-key" and the nearest known one.
   void allow_keys(const std::vector<std::string>& known) const;
+
+  /// Each of Slipway's YAML files has format 1, whether or not its key `format` says so. Refuses
+  /// a later one with "newer-format".
+  void check_format() const;
 };
 
 /// Parses one document, in UTF-8 or UTF-16 and with any line ending. `file` names it in messages.
-/// Refuses with "bad-yaml" bad syntax, a duplicate key, and aliases that loop or explode.
+/// Refuses with "bad-yaml" bad syntax, a duplicate key, aliases that loop or explode, and
+/// more values or nesting than docs/limits.md allows.
 YamlNode parse_yaml(std::string_view text, const std::string& file);
 YamlNode read_yaml(const std::filesystem::path& path);
 

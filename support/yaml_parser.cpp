@@ -18,6 +18,16 @@
 namespace slipway {
 namespace {
 
+constexpr int64_t most_yaml_bytes = 8 << 20;
+constexpr int64_t most_yaml_values = 2'000'000;
+constexpr size_t deepest_nesting = 64;
+
+size_t depth_of(const YamlNode& node) {
+  size_t depth = 0;
+  for (const YamlNode& child : node.children) depth = std::max(depth, 1 + depth_of(child));
+  return depth;
+}
+
 size_t bytes_in(const YamlNode& node) {
   size_t bytes = sizeof(node) + node.text.size() + node.key.size() + node.file.size();
   for (const YamlNode& child : node.children) bytes += bytes_in(child);
@@ -49,16 +59,20 @@ class TreeBuilder : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) refuse(mark.line + 1, "an alias refers to a value that holds it");
-    add(copy_of(found->second), YAML::NullAnchor);
+    YamlNode copy = copy_of(found->second);
+    check_depth(mark, depth_of(copy));
+    add(std::move(copy), YAML::NullAnchor);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
+    check_depth(mark, 1);
     open_.push_back({node_at(mark, YamlNode::Kind::list), anchor});
   }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
+    check_depth(mark, 1);
     open_.push_back({node_at(mark, YamlNode::Kind::map), anchor});
   }
 
@@ -77,7 +91,16 @@ class TreeBuilder : public YAML::EventHandler {
     throw Refusal("bad-yaml", "{}:{}: {}", root_.file, line, problem);
   }
 
-  YamlNode node_at(const YAML::Mark& mark, YamlNode::Kind kind) const {
+  void check_depth(const YAML::Mark& mark, size_t more) const {
+    if (open_.size() + more <= deepest_nesting) return;
+    refuse(mark.line + 1, fmt::format("values are nested more than {} deep", deepest_nesting));
+  }
+
+  YamlNode node_at(const YAML::Mark& mark, YamlNode::Kind kind) {
+    if (++values_ > most_yaml_values) {
+      refuse(mark.line + 1,
+             fmt::format("the file has over {} values", with_commas(most_yaml_values)));
+    }
     return {.kind = kind, .file = root_.file, .line = mark.line + 1};
   }
 
@@ -146,6 +169,7 @@ class TreeBuilder : public YAML::EventHandler {
   YamlNode root_;
   std::vector<Collection> open_;
   std::map<YAML::anchor_t, YamlNode> anchors_;
+  int64_t values_ = 0;
   size_t copied_bytes_ = 0;
   int last_quote_line_ = 0;
 };
@@ -208,7 +232,7 @@ YamlNode parse_yaml(std::string_view text, const std::string& file) {
 }
 
 YamlNode read_yaml(const std::filesystem::path& path) {
-  return parse_yaml(text_of(read_file(path)), path.string());
+  return parse_yaml(text_of(read_file(path, most_yaml_bytes)), path.string());
 }
 
 }  // namespace slipway

@@ -30,14 +30,14 @@ reports::SweepResults read_results(const std::filesystem::path& path) {
 Publisher::Publisher(PublicationOptions options, const std::vector<std::string>& axes)
     : options_(std::move(options)) {
   for (const std::string& zone : options_.time_zones) reports::check_time_zone(zone);
-  if (!options_.plot.empty()) check_figure(options_.plot, "--plot");
+  for (const std::string& figure : options_.plots) check_figure(figure, "--plot");
   if (!options_.baseline.empty()) baseline_ = read_results(options_.baseline);
   if (!options_.compare.empty()) comparison_.emplace(options_.compare, axes);
 }
 
 void Publisher::annotate(reports::Sweep& sweep, const std::unordered_set<std::string>& planned,
                          reports::Progress& progress) const {
-  if (!options_.plot.empty()) sweep.plot = options_.plot;
+  if (!options_.plots.empty()) sweep.plots = options_.plots;
   if (baseline_) {
     attach_baseline(sweep, earlier_sweep(*baseline_, sweep.name),
                     reports::Baseline().threshold_percent, planned);

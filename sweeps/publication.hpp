@@ -18,7 +18,7 @@ struct PublicationOptions {
   std::filesystem::path baseline;
   std::optional<double> threshold_percent;
   std::filesystem::path compare;
-  std::string plot;
+  std::vector<std::string> plots;
   std::vector<std::string> time_zones;
   reports::SummaryOptions summary;
 };

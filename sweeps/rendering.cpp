@@ -88,7 +88,7 @@ SweepOutcome render_folders(const RenderOptions& options, reports::Progress& pro
     throw Refusal("bad-option", "give one run, two runs to compare, or only sweeps");
   }
   const PublicationOptions& given = options.publication;
-  if (!given.baseline.empty() || !given.compare.empty() || !given.plot.empty() ||
+  if (!given.baseline.empty() || !given.compare.empty() || !given.plots.empty() ||
       given.threshold_percent || !given.time_zones.empty() || options.complete) {
     throw Refusal("bad-option",
                   "only --out and --no-charts apply to runs; the rest are for sweeps");

@@ -179,7 +179,7 @@ SweepOutcome run_sweep(const SweepOptions& options, reports::Progress& progress)
   }
   reports::Sweep& sweep = results.sweeps[0];
   sweep = {file.name, file.matrix.axes, sha256(bytes_of(all_keys)), std::ssize(selected),
-           file.plot};
+           file.plots};
   for (const CaseJob& job : jobs) {
     if (auto each = store.load(job)) sweep.cases.push_back(placed(std::move(*each), file, job));
   }

@@ -12,6 +12,9 @@
 /// An ONNX file as plain data, so that only two source files need the protobuf classes.
 namespace slipway::onnx_file {
 
+/// In a graph, and again in what its functions expand to.
+inline constexpr int64_t max_nodes = 200'000;
+
 /// A tensor whose elements are decoded, and checked against its shape, only when they are needed.
 struct StoredTensor {
   std::string name;

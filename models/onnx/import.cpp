@@ -59,7 +59,7 @@ void restore_fixed_inputs(const Document& document, Scope& scope) {
 Graph import_document(Document document, const std::filesystem::path& folder,
                       const ImportOptions& options) {
   if (!options.functions.empty()) {
-    const Bytes bytes = read_file(options.functions);
+    const Bytes bytes = read_file(options.functions, max_onnx_file_bytes);
     std::ranges::move(
         with_context(options.functions.string(), [&] { return onnx_file::parse_functions(bytes); }),
         std::back_inserter(document.functions));
@@ -79,7 +79,7 @@ Graph import_document(Document document, const std::filesystem::path& folder,
 }
 
 Graph import_onnx(const std::filesystem::path& path, const ImportOptions& options) {
-  return import_onnx(read_file(path), path, options);
+  return import_onnx(read_file(path, max_onnx_file_bytes), path, options);
 }
 
 Graph import_onnx(ByteView contents, const std::filesystem::path& path,

@@ -16,6 +16,9 @@ struct Document;
 /// An export keeps each of Graph::fixed_inputs in an initializer of this name plus the input's.
 inline constexpr std::string_view fixed_input_prefix = "slipway.fixed_input.";
 
+/// Protobuf's own limit. Larger models keep their weights in external data files.
+inline constexpr int64_t max_onnx_file_bytes = int64_t{2} << 30;
+
 /// What is known about one input before import.
 struct GivenInput {
   /// Empty for the first input, in the model's order, that no other entry takes.

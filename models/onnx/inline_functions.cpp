@@ -9,7 +9,6 @@ namespace slipway::onnx_file {
 namespace {
 
 constexpr int max_call_depth = 64;
-constexpr int64_t max_inlined_nodes = 200'000;
 
 /// Renames a function's values and fills in its attributes, for one call.
 class CallSite {
@@ -102,9 +101,9 @@ class Inliner {
       }
       const Function& function = *found->second;
       inlined_nodes_ += std::ssize(function.nodes) + 1;
-      if (depth >= max_call_depth || inlined_nodes_ > max_inlined_nodes) {
+      if (depth >= max_call_depth || inlined_nodes_ > max_nodes) {
         throw Refusal("invalid-model", "function \"{}\" calls itself, or expands to over {} nodes",
-                      node.op_type, max_inlined_nodes);
+                      node.op_type, max_nodes);
       }
       const CallSite site(node, function, ++calls_);
       std::ranges::move(expand(site.instantiate(function.nodes), depth + 1),

@@ -1,4 +1,6 @@
+#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/unknown_field_set.h>
+#include <google/protobuf/wire_format_lite.h>
 #include <onnx/onnx_pb.h>
 
 #include <limits>
@@ -26,6 +28,33 @@ std::vector<std::string> newer_field(const google::protobuf::UnknownFieldSet& fi
     }
   }
   return values;
+}
+
+/// Visits the values of one field of a message in its wire form, as far as that is sound.
+void visit_field(ByteView message, int number, const std::function<void(ByteView)>& visit) {
+  using Wire = google::protobuf::internal::WireFormatLite;
+  google::protobuf::io::CodedInputStream stream(
+      message.data(), static_cast<int>(std::min<size_t>(message.size(), INT32_MAX)));
+  while (const uint32_t tag = stream.ReadTag()) {
+    if (tag != Wire::MakeTag(number, Wire::WIRETYPE_LENGTH_DELIMITED)) {
+      if (!Wire::SkipField(&stream, tag)) return;
+      continue;
+    }
+    int length = 0;
+    if (!stream.ReadVarintSizeAsInt(&length) || !stream.Skip(length)) return;
+    visit(message.subspan(stream.CurrentPosition() - length, length));
+  }
+}
+
+/// Counts before parsing, since a node of two bytes becomes one of hundreds.
+void check_node_count(ByteView model) {
+  int64_t nodes = 0;
+  visit_field(model, onnx::ModelProto::kGraphFieldNumber, [&](ByteView graph) {
+    visit_field(graph, onnx::GraphProto::kNodeFieldNumber, [&](ByteView) { ++nodes; });
+  });
+  if (nodes > max_nodes) {
+    throw Refusal("too-large", "the graph has {} nodes; the limit is {}", nodes, max_nodes);
+  }
 }
 
 template <class Message>
@@ -195,6 +224,7 @@ Document parse_model(ByteView bytes) {
   if (text_of(bytes).starts_with("version https://git-lfs")) {
     throw Refusal("invalid-model", "a Git LFS pointer, not an ONNX model; run \"git lfs pull\"");
   }
+  check_node_count(bytes);
   const auto model = parse_message<onnx::ModelProto>(bytes);
   if (!model || !model->has_graph()) {
     throw Refusal("invalid-model", "not an ONNX model, or a truncated one");

@@ -87,6 +87,10 @@ Tensor load_weights(const StoredTensor& tensor, const WeightSource& source, cons
   if (tensor.decode) return tensor.decode();
   const ElementType type = working_type_of(tensor.data_type, owner);
   if (element_count(tensor.shape) == 0) return {type, tensor.shape};
+  if (element_count(tensor.shape) * size_of(type) > int64_t{2} << 30) {
+    throw Refusal("too-large", "{} is {}; the limit for one weight is 2 GiB", owner,
+                  describe(type, tensor.shape));
+  }
   std::string lack = "has no data";
   if (!tensor.external.empty()) {
     const std::string& location = tensor.external.at("location");

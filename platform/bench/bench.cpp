@@ -53,13 +53,16 @@ struct Bench::System : sc_core::sc_module {
   tlm_utils::simple_initiator_socket<System> to_memory{"to_memory"};
 };
 
-Bench::Bench(const BenchOptions& options)
-    : target_(spec::load_target(options.target, options.settings)) {
-  // A simulation elaborates only once, so each bench has its own. SystemC cannot free one.
+void begin_new_simulation() {
   static std::vector<sc_core::sc_simcontext*>& kept = *new std::vector<sc_core::sc_simcontext*>;
   ::setenv("SC_COPYRIGHT_MESSAGE", "DISABLE", 1);
   kept.push_back(sc_core::sc_curr_simcontext = new sc_core::sc_simcontext);
   sc_core::sc_default_global_context = kept.back();
+}
+
+Bench::Bench(const BenchOptions& options)
+    : target_(spec::load_target(options.target, options.settings)) {
+  begin_new_simulation();
   system_ = std::make_unique<System>("bench", target_, options);
   sc_core::sc_start(sc_core::SC_ZERO_TIME);
   keep_writes({});

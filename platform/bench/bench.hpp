@@ -15,6 +15,9 @@
 
 namespace slipway::platform {
 
+/// A simulation elaborates only once, so each system needs its own. SystemC cannot free the last.
+void begin_new_simulation();
+
 struct BenchOptions {
   std::string target = "npu-16k";
   std::vector<std::string> settings;

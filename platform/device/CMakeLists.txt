@@ -1,5 +1,9 @@
 find_package(Threads REQUIRED)
 
 slipway_sources(sources)
-add_executable(slipway-device ${sources})
-target_link_libraries(slipway-device PRIVATE slipway_npu slipway_cosim Threads::Threads)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(slipway_board STATIC ${sources})
+target_link_libraries(slipway_board PUBLIC slipway_npu slipway_cosim Threads::Threads)
+
+add_executable(slipway-device main.cpp)
+target_link_libraries(slipway-device PRIVATE slipway_board)

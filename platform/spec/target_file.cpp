@@ -8,6 +8,7 @@
 #include <set>
 
 #include "platform/spec/address_map.hpp"
+#include "platform/spec/pimsim_config.hpp"
 #include "platform/spec/target_keys.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -58,7 +59,7 @@ void gather_keys(const YamlNode& map, const std::string& prefix, std::set<std::s
                  Settings& settings) {
   for (const YamlNode& value : map.as_map()) {
     const std::string name = prefix + value.key;
-    if (name == "base") continue;
+    if (name == "base" || name == "format") continue;
     if (value.is_map()) {
       gather_keys(value, name + ".", seen, settings);
       continue;
@@ -77,6 +78,7 @@ std::vector<std::string> preset_names() {
 }
 
 Settings settings_of(const YamlNode& document) {
+  document.check_format();
   Settings settings;
   if (const YamlNode* base = document.find("base")) {
     const Preset* preset = find_preset(base->as_text());
@@ -281,7 +283,8 @@ const Preset* find_preset(std::string_view name) {
   return found == presets().end() ? nullptr : &*found;
 }
 
-Target load_target(const std::string& name_or_file, const std::vector<std::string>& settings) {
+Target load_target(const std::string& name_or_file, const std::vector<std::string>& settings,
+                   std::vector<std::string>* warnings) {
   if (const Preset* preset = find_preset(name_or_file)) {
     return parse_target(preset->text, name_or_file, settings);
   }
@@ -290,7 +293,14 @@ Target load_target(const std::string& name_or_file, const std::vector<std::strin
     throw Refusal("unknown-target", "unknown target \"{}\": not a file, nor one of the presets {}",
                   name_or_file, join(preset_names(), ", "));
   }
-  return resolve_target(read_yaml(name_or_file), name_or_file, settings);
+  const YamlNode document = read_yaml(name_or_file);
+  if (!is_pimsim_config(document)) return resolve_target(document, name_or_file, settings);
+  const PimsimConfig config = translate_pimsim_config(document);
+  if (warnings != nullptr && !config.ignored.empty()) {
+    warnings->push_back(fmt::format("{}: these keys of pimsim-nn are ignored: {}", name_or_file,
+                                    join(config.ignored, ", ")));
+  }
+  return resolve_target(config.target, name_or_file, settings);
 }
 
 Target parse_target(std::string_view text, const std::string& file,

@@ -28,7 +28,9 @@ std::span<const Preset> presets();
 const Preset* find_preset(std::string_view name);
 
 /// The preset of this name, or else the file at this path, with each KEY=VALUE applied in turn.
-Target load_target(const std::string& name_or_file, const std::vector<std::string>& settings = {});
+/// The file may be a pimsim-nn configuration; `warnings` then gets the keys that are ignored.
+Target load_target(const std::string& name_or_file, const std::vector<std::string>& settings = {},
+                   std::vector<std::string>* warnings = nullptr);
 
 /// The same from the text of a target file, such as Target::yaml. `file` names it in messages.
 Target parse_target(std::string_view text, const std::string& file,

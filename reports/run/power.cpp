@@ -1,5 +1,6 @@
 #include "reports/run/power.hpp"
 
+#include "platform/spec/crossbar_cost.hpp"
 #include "platform/spec/topology.hpp"
 
 namespace slipway::reports {
@@ -22,11 +23,17 @@ class EnergyModel {
       pj[vector] += activity.vector_operations[type] *
                     (technology_.multiply_pj[type] + technology_.add_pj[type]);
     }
+    if (target_.has_crossbars()) {
+      pj[matrix] = activity.crossbar_steps * spec::crossbar_step_pj(target_) +
+                   activity.programmed_cells * target_.crossbar.write_pj;
+    }
     pj[local] = (activity.local_read_bytes + activity.local_write_bytes) *
                 byte_pj(target_.local.size, target_.local.banks);
     pj[l2] = (activity.l2_read_bytes + activity.l2_write_bytes) *
              byte_pj(target_.l2.size, target_.l2.banks);
-    pj[interconnect] = activity.link_bytes * technology_.link_pj_per_64_bits / 8;
+    pj[interconnect] = target_.sequential
+                           ? activity.flits * target_.interconnect.flits.energy_pj
+                           : activity.link_bytes * technology_.link_pj_per_64_bits / 8;
     for (size_t part = 0; part < pj.size(); ++part)
       share.dynamic_mj.mj[part] += pj[part] * mj_per_pj;
     share.ext_energy_mj += (activity.external_read_bytes + activity.external_write_bytes) *
@@ -42,8 +49,7 @@ class EnergyModel {
     const double seconds = cycles / target_.clock_hz;
     const double tiles = target_.tiles();
     const double mw_per_byte = technology_.sram_mw_per_mib / (1 << 20);
-    const double macs = 1.0 * target_.matrix.rows * target_.matrix.columns;
-    share.static_mj.mj = {tiles * macs / 1024 * technology_.mw_per_1024_macs,
+    share.static_mj.mj = {tiles * matrix_leakage_mw(),
                           tiles * target_.vector.lanes * technology_.mw_per_vector_lane,
                           tiles * target_.local.size * mw_per_byte,
                           mw_per_byte * target_.clusters * target_.l2.size,
@@ -55,6 +61,12 @@ class EnergyModel {
   }
 
  private:
+  double matrix_leakage_mw() const {
+    const spec::Target::Crossbar& bank = target_.crossbar;
+    if (target_.has_crossbars()) return bank.adc.static_power_mw * bank.adc.count * bank.count;
+    return technology_.mw_per_1024_macs * target_.matrix.rows * target_.matrix.columns / 1024;
+  }
+
   double byte_pj(int64_t size, int banks) const {
     return technology_.sram_pj_per_byte(1.0 * size / std::max(1, banks));
   }
@@ -80,6 +92,13 @@ void share_the_rest(std::vector<EnergyShare>& tiles, EnergyShare rest) {
 }
 
 }  // namespace
+
+ComponentEnergy dynamic_energy(const Technology& technology, const spec::Target& target,
+                               const spec::Activity& activity) {
+  EnergyShare share;
+  EnergyModel(technology, target).add_activity(share, activity);
+  return share.dynamic_mj;
+}
 
 Power estimate_power(const Technology& technology, const spec::Recipe& recipe,
                      const spec::Target& target, const spec::Counters& counters,

@@ -45,6 +45,10 @@ Power estimate_power(const Technology& technology, const spec::Recipe& recipe,
                      const spec::Target& target, const spec::Counters& counters,
                      const Profile& profile, int64_t firmware_instructions);
 
+/// What `activity` costs on the chip, without leakage.
+ComponentEnergy dynamic_energy(const Technology& technology, const spec::Target& target,
+                               const spec::Activity& activity);
+
 /// power_profile.json, which has all but the tiles.
 std::string to_json(const Power& power);
 Power parse_power(std::string_view json, const std::string& file);

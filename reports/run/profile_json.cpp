@@ -86,7 +86,9 @@ Json json_of_activity(const std::string& name, const spec::Activity& activity) {
           {"ext_read_bytes", activity.external_read_bytes},
           {"ext_write_bytes", activity.external_write_bytes},
           {"link_bytes", activity.link_bytes},
-          {"fetch_bytes", activity.fetch_bytes}};
+          {"fetch_bytes", activity.fetch_bytes},
+          {"crossbar_steps", activity.crossbar_steps},
+          {"flits", activity.flits}};
 }
 
 }  // namespace

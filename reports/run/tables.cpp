@@ -42,17 +42,25 @@ Table configuration_table(const Result& result) {
     return value == nullptr ? std::string("?") : *value;
   };
   const std::string clusters = key("clusters") == "1" ? "" : key("clusters") + " clusters of ";
-  return {
-      {},
-      {{"Model", result.model_name + (result.precision ? " as " + *result.precision : "")},
-       {"Target", fmt::format("{} at {}", result.target_name, key("clock"))},
-       {"Tiles", fmt::format("{}{}x{}, each {}x{} MACs and {} lanes", clusters, key("cluster.rows"),
-                             key("cluster.columns"), key("matrix.rows"), key("matrix.columns"),
-                             key("vector.lanes"))},
-       {"On-chip memory",
-        fmt::format("{} of L2 per cluster, {} per tile", key("l2.size"), key("local.size"))},
-       {"External memory", fmt::format("{} read, {} write, {}", key("external.read_bandwidth"),
-                                       key("external.write_bandwidth"), key("external.latency"))}}};
+  const auto has = [&](std::string_view name) { return value_of(result.target, name) != nullptr; };
+  const std::string engine =
+      has("crossbar.count") ? fmt::format("{} crossbars of {}x{}", key("crossbar.count"),
+                                          key("crossbar.rows"), key("crossbar.columns"))
+                            : fmt::format("{}x{} MACs", key("matrix.rows"), key("matrix.columns"));
+  const std::string l2 = has("l2.size") ? key("l2.size") + " of L2 per cluster, " : "";
+  const std::string external =
+      has("external.word.size")
+          ? fmt::format("words of {}, read in {} and written in {}", key("external.word.size"),
+                        key("external.word.read_cycles"), key("external.word.write_cycles"))
+          : fmt::format("{} read, {} write, {}", key("external.read_bandwidth"),
+                        key("external.write_bandwidth"), key("external.latency"));
+  return {{},
+          {{"Model", result.model_name + (result.precision ? " as " + *result.precision : "")},
+           {"Target", fmt::format("{} at {}", result.target_name, key("clock"))},
+           {"Tiles", fmt::format("{}{}x{}, each {} and {} lanes", clusters, key("cluster.rows"),
+                                 key("cluster.columns"), engine, key("vector.lanes"))},
+           {"On-chip memory", l2 + key("local.size") + " per tile"},
+           {"External memory", external}}};
 }
 
 Table tensor_table(const Result& result) {
@@ -115,6 +123,12 @@ Table result_table(const Result& result) {
   if (result.peak_l2_bytes && result.peak_local_bytes) {
     add("Peak memory", fmt::format("{} of L2, {} local", approximate_size(*result.peak_l2_bytes),
                                    approximate_size(*result.peak_local_bytes)));
+  }
+  if (result.crossbars_used) add("Crossbars used", count_cell(result.crossbars_used));
+  if (result.programming_ms) {
+    const std::string energy = figure_cell(result.programming_energy_mj);
+    add("Programming, once", figure_cell(result.programming_ms) + " ms" +
+                                 (energy.empty() ? "" : " and " + energy + " mJ"));
   }
   if (result.power_mw) {
     add("Power (estimate)", figure_cell(result.power_mw) + " mW");

@@ -104,13 +104,10 @@ std::string_view default_technology() { return technology_7nm; }
 
 Technology parse_technology(std::string_view yaml, const std::string& file) {
   const YamlNode root = parse_yaml(yaml, file);
+  root.check_format();
   root.allow_keys({"format", "name", "multiply_pj", "add_pj", "sram_pj_per_64_bits",
                    "link_pj_per_64_bits", "external_pj_per_64_bits", "instruction_pj",
                    "static_mw"});
-  if (const YamlNode* format = root.find("format");
-      format != nullptr && format->as_integer() != 1) {
-    throw Refusal("bad-value", "{}: this Slipway reads format 1", format->where());
-  }
   const YamlNode& leakage = root.at("static_mw");
   leakage.allow_keys(
       {"sram_per_mib", "per_1024_macs", "per_vector_lane", "per_router", "control_core"});

@@ -46,8 +46,9 @@ std::string plots_html(const Sweep& sweep) {
   if (charts.empty()) return "";
   const std::string heading = html_element("h2", "Plots");
   try {
-    return heading + html_picture(draw(charts, charts.size() > 1 ? 2 : 1, 900, 560),
-                                  sweep.plot + " against each axis, and latency against energy");
+    return heading +
+           html_picture(draw(charts, charts.size() > 1 ? 2 : 1, 900, 560),
+                        "The chosen figures against each axis, and latency against energy");
   } catch (const Error& error) {
     return heading + html_element("p", std::string("Not drawn: ") + error.what());
   }
@@ -62,6 +63,7 @@ std::string sweep_html(const SweepResults& results, const Sweep& sweep, bool wit
       titled_table("Failures by cause", cause_table(sweep)) +
       (with_charts ? plots_html(sweep) : "") + titled_table("Cases", status_table(sweep)) +
       titled_table("Figures", figure_table(sweep, true)) +
+      titled_table("Crossbars", crossbar_table(sweep)) +
       titled_table("RTL beside the model", rtl_table(sweep)) +
       titled_table("Beside the other tool", comparison_table(sweep));
   for (const std::string& note : comparison_notes(sweep)) body += html_element("p", note);

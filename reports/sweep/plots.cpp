@@ -99,7 +99,8 @@ class LegendKey {
 
 /// A line for each combination of the other axes. The first gives its colour, and the second the
 /// shape of its points. Too many lines to follow are left as points.
-Chart figure_chart(const Sweep& sweep, const std::string& axis, const std::vector<Sample>& samples,
+Chart figure_chart(const std::string& figure, const std::string& axis,
+                   const std::vector<Sample>& samples,
                    const std::map<std::string, double>& magnitudes) {
   constexpr size_t most_lines = 300;
   LegendKey colours(true);
@@ -120,9 +121,9 @@ Chart figure_chart(const Sweep& sweep, const std::string& axis, const std::vecto
   }
   const auto [lowest, highest] = std::ranges::minmax(all.points, {}, &Point::y);
   const bool spreads = lowest.y > 0 && highest.y > 30 * lowest.y;
-  Chart chart{sweep.plot + " against " + axis,
+  Chart chart{figure + " against " + axis,
               value_axis(axis, magnitudes),
-              fitted_axis(sweep.plot, spreads ? lowest.y : 0, highest.y, 1),
+              fitted_axis(figure, spreads ? lowest.y : 0, highest.y, 1),
               {all}};
   if (!spreads) chart.y.low = 0;
   if (lines.size() > most_lines) return chart;
@@ -136,6 +137,70 @@ Chart figure_chart(const Sweep& sweep, const std::string& axis, const std::vecto
     std::ranges::copy(key->entries(), std::back_inserter(chart.series));
   }
   return chart;
+}
+
+size_t place_in(std::vector<std::string>& names, const std::string& name) {
+  const size_t place = std::ranges::find(names, name) - names.begin();
+  if (place == names.size()) names.push_back(name);
+  return place;
+}
+
+/// A group of bars for each value of `axis`, with a colour for each combination of the others.
+/// Nothing if there are too many of either to read.
+std::optional<Chart> bar_chart(const std::string& figure, const std::string& axis,
+                               const std::vector<Sample>& samples) {
+  constexpr size_t most_groups = 30;
+  constexpr size_t most_colours = 8;
+  struct Bar {
+    size_t group;
+    size_t colour;
+    double height;
+  };
+  std::vector<std::string> groups;
+  std::vector<std::string> colours;
+  std::vector<Bar> bars;
+  for (const Sample& sample : samples) {
+    std::string group;
+    std::vector<std::string> others;
+    for (const auto& [name, value] : sample.source->params)
+      (name == axis ? group : others.emplace_back()) = value;
+    bars.push_back({place_in(groups, group), place_in(colours, join(others, ", ")), sample.figure});
+    if (groups.size() > most_groups || colours.size() > most_colours) return std::nullopt;
+  }
+  if (groups.size() < 2) return std::nullopt;
+
+  Chart chart{
+      figure + " by " + axis,
+      {.label = axis, .low = -0.6, .high = groups.size() - 0.4, .slanted = groups.size() > 5},
+      {.label = figure, .low = 0}};
+  for (const std::string& name : groups) {
+    chart.x.ticks.push_back({1.0 * chart.x.ticks.size(), shortened(name, 22)});
+  }
+  for (const std::string& name : colours) {
+    chart.series.push_back(
+        {.label = shortened(name, 24), .colour = static_cast<int>(chart.series.size())});
+  }
+  const double width = 0.8 / colours.size();
+  for (const Bar& bar : bars) {
+    const double left = bar.group - 0.4 + bar.colour * width;
+    chart.series[bar.colour].boxes.push_back({{left, 0}, {left + width, bar.height}});
+  }
+  return chart;
+}
+
+void add_figure_charts(const Sweep& sweep, const std::string& figure, std::vector<Chart>& charts) {
+  std::vector<Sample> samples;
+  for (const Case& each : sweep.cases) {
+    if (!each.result.passed()) continue;
+    if (const auto value = figures_of(each.result)[figure]) samples.push_back({&each, *value});
+  }
+  std::optional<Chart> bars;
+  for (const std::string& axis : sweep.axes) {
+    const auto magnitudes = magnitudes_on(axis, samples);
+    if (magnitudes.size() > 1) charts.push_back(figure_chart(figure, axis, samples, magnitudes));
+    if (magnitudes.empty() && !bars) bars = bar_chart(figure, axis, samples);
+  }
+  if (bars) charts.push_back(std::move(*bars));
 }
 
 std::optional<Chart> pareto_chart(const Sweep& sweep) {
@@ -176,17 +241,9 @@ std::optional<Chart> pareto_chart(const Sweep& sweep) {
 }  // namespace
 
 std::vector<Chart> plots_of(const Sweep& sweep) {
-  std::vector<Sample> samples;
-  for (const Case& each : sweep.cases) {
-    if (!each.result.passed()) continue;
-    if (const auto figure = figures_of(each.result)[sweep.plot])
-      samples.push_back({&each, *figure});
-  }
   std::vector<Chart> charts;
-  for (const std::string& axis : sweep.axes) {
-    const auto magnitudes = magnitudes_on(axis, samples);
-    if (magnitudes.size() > 1) charts.push_back(figure_chart(sweep, axis, samples, magnitudes));
-  }
+  if (sweep.plots.empty()) add_figure_charts(sweep, "cycles", charts);
+  for (const std::string& figure : sweep.plots) add_figure_charts(sweep, figure, charts);
   if (auto pareto = pareto_chart(sweep)) charts.push_back(std::move(*pareto));
   return charts;
 }

@@ -7,8 +7,9 @@
 
 namespace slipway::reports {
 
-/// The sweep's chosen figure against each axis whose values are numbers, with or without a unit;
-/// then latency against energy, with the Pareto front. Only passing cases appear.
+/// Each of the sweep's chosen figures as lines against each axis whose values are numbers, with or
+/// without a unit, and as bars over one other axis; then latency against energy, with the Pareto
+/// front. Only passing cases appear.
 std::vector<Chart> plots_of(const Sweep& sweep);
 
 }  // namespace slipway::reports

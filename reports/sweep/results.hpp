@@ -71,9 +71,9 @@ struct Baseline {
 struct Sweep {
   std::string name;
   std::vector<std::string> axes;
-  std::string definition;  ///< A hash of the matrix, which its shards share.
-  int64_t planned = 0;     ///< The cases of all shards together.
-  std::string plot = "cycles";
+  std::string definition;          ///< A hash of the matrix, which its shards share.
+  int64_t planned = 0;             ///< The cases of all shards together.
+  std::vector<std::string> plots;  ///< The figures to draw. Without any, cycles are.
   std::optional<Baseline> baseline;
   std::vector<Case> cases;
 };

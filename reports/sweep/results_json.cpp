@@ -49,7 +49,7 @@ void fields(Sweep& sweep, auto&& field) {
   field("axes", sweep.axes);
   field("definition", sweep.definition);
   field("planned", sweep.planned);
-  field("plot", sweep.plot);
+  field("plots", sweep.plots);
   field("baseline", sweep.baseline);
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "reports/escape.hpp"
+#include "reports/progress.hpp"
 #include "reports/sweep/baseline.hpp"
 #include "support/text.hpp"
 
@@ -169,6 +170,33 @@ Table figure_table(const Sweep& sweep, bool with_products) {
                                mebibyte_cell(result.ext_read_bytes),
                                mebibyte_cell(result.ext_write_bytes), figure_cell(result.energy_mj),
                                figure_cell(result.power_mw), figure_cell(result.fps_per_watt)});
+  }
+  return table;
+}
+
+Table crossbar_table(const Sweep& sweep) {
+  constexpr int bar_width = 20;
+  Table table{sweep.axes + Cells{"Latency (ms)", "Relative latency", "Crossbars used",
+                                 "Matrix commands", "Vector commands", "DMA commands",
+                                 "Programming (ms)", "Compile time (s)"}};
+  const auto group_of = [](const Case& each) {
+    return each.params.empty() ? "" : each.params[0].second;
+  };
+  std::map<std::string, double> longest;
+  for (const Case& each : sweep.cases) {
+    double& most = longest[group_of(each)];
+    most = std::max(most, each.result.latency_ms.value_or(0));
+  }
+  for (const Case& each : sweep.cases) {
+    const Result& result = each.result;
+    if (!result.crossbars_used || !result.latency_ms) continue;
+    table.rows.push_back(
+        axis_cells(sweep, each.params) +
+        Cells{figure_cell(result.latency_ms),
+              bar_of(*result.latency_ms / longest[group_of(each)], bar_width),
+              count_cell(result.crossbars_used), count_cell(result.matrix_commands),
+              count_cell(result.vector_commands), count_cell(result.dma_commands),
+              figure_cell(result.programming_ms), fixed_cell(result.compile_seconds)});
   }
   return table;
 }

@@ -37,6 +37,10 @@ Table change_table(const Sweep& sweep);
 /// The main figures of the cases that have any; of `gemm:` cases only on request.
 Table figure_table(const Sweep& sweep, bool with_products = false);
 
+/// The cases on crossbar targets. A bar sets each latency against the longest of those with the
+/// same value on the first axis.
+Table crossbar_table(const Sweep& sweep);
+
 /// The cycles of the cases that ran RTL, beside the model's.
 Table rtl_table(const Sweep& sweep);
 

@@ -28,7 +28,7 @@ compiler::Mapping mapping_of(const std::string& option) {
 
 reports::Technology technology_of(const std::filesystem::path& file) {
   if (file.empty()) return reports::parse_technology(reports::default_technology(), "built-in");
-  return reports::parse_technology(text_of(read_file(file)), file);
+  return reports::parse_technology(text_of(read_file(file, 1 << 20)), file);
 }
 
 int samples_of(const DeployOptions& options) {
@@ -169,9 +169,12 @@ class Deployer {
       return spec::parse_target(device_->target().yaml, options_.device.address, options_.settings);
     }
     stage_ = "compile";
-    return spec::load_target(
+    std::vector<std::string> warnings;
+    spec::Target target = spec::load_target(
         options_.target.empty() ? std::string(spec::default_target) : options_.target,
-        options_.settings);
+        options_.settings, &warnings);
+    for (const std::string& warning : warnings) warn(warning);
+    return target;
   }
 
   void build_module() {
@@ -189,6 +192,8 @@ class Deployer {
     compiler::Compilation compilation = compiler::compile(
         model.graph, module_.target,
         {.model_name = model.graph.name, .mapping = mapping, .samples = samples_of(options_)});
+    result().compile_seconds = 0;
+    for (const auto& pass : compilation.report.passes) *result().compile_seconds += pass.seconds;
     module_.folder = write_module(options_.out.empty() ? default_out : options_.out, model.graph,
                                   model.sha256, module_.target, compilation, paint_);
     module_.recipe = std::move(compilation.recipe);

@@ -46,6 +46,14 @@ std::vector<reports::TileRecord> tile_records(const spec::Target& target,
   return records;
 }
 
+void record_programming(reports::Result& result, const spec::Target& target,
+                        const host::Programming& job, const reports::Technology& technology) {
+  result.programming_ms = 1e3 * static_cast<double>(job.cycles) / target.clock_hz;
+  if (!job.counters) return;
+  result.programming_energy_mj =
+      reports::dynamic_energy(technology, target, job.counters->activity).total();
+}
+
 }  // namespace
 
 void record_target(reports::Result& result, const spec::Target& target) {
@@ -69,6 +77,7 @@ void record_module(reports::Result& result, const Module& module) {
   result.memory_bound_cycles = recipe.memory_bound_cycles;
   result.peak_l2_bytes = recipe.peak_l2_bytes;
   result.peak_local_bytes = recipe.peak_local_bytes;
+  if (module.target.has_crossbars()) result.crossbars_used = recipe.crossbars_used;
   int64_t external = std::ssize(recipe.constants) + recipe.workspace_bytes;
   for (const auto& tensor : recipe.inputs) external += spec::byte_count(tensor);
   for (const auto& tensor : recipe.outputs) external += spec::byte_count(tensor);
@@ -89,11 +98,16 @@ void record_run(reports::RunReport& report, const Module& module, const host::Ru
   const int64_t bound = std::max(recipe.compute_bound_cycles, recipe.memory_bound_cycles);
   if (bound > 0) result.cycles_over_bound = cycles / bound;
   result.firmware_instructions = run.firmware_instructions;
+  if (run.programming) record_programming(result, module.target, *run.programming, technology);
   if (!run.counters) return;
 
   const spec::Counters& counters = *run.counters;
   result.ext_read_bytes = counters.activity.external_read_bytes / recipe.samples;
   result.ext_write_bytes = counters.activity.external_write_bytes / recipe.samples;
+  const auto& [dma, matrix, vector, program] = counters.activity.commands;
+  result.dma_commands = dma / recipe.samples;
+  result.matrix_commands = matrix / recipe.samples;
+  result.vector_commands = vector / recipe.samples;
   for (const spec::BackEndCounters& block : counters.back_ends) {
     result.rtl.push_back({block.block, block.rtl_commands, block.model_commands});
   }

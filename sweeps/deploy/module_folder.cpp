@@ -93,14 +93,16 @@ Module read_module(const std::filesystem::path& folder) {
     throw Refusal("bad-module", "{}: is a folder, but not a module's: it has no build/model.recipe",
                   folder.string());
   }
-  Module module{.folder = canonical(folder),
-                .recipe = spec::read_recipe(folder / "build/model.recipe")};
+  Module module{.folder = canonical(folder)};
+  if (is_present(folder / "job.yaml")) {
+    const YamlNode job = read_yaml(folder / "job.yaml");
+    job.check_format();
+    module.model_sha256 = job.at("model_sha256").as_text();
+  }
+  module.recipe = spec::read_recipe(folder / "build/model.recipe");
   module.target = spec::parse_target(module.recipe.target_yaml, "the recipe's target");
   if (is_present(folder / "build/reference.onnx")) {
     module.graph = import_onnx(folder / "build/reference.onnx");
-  }
-  if (is_present(folder / "job.yaml")) {
-    module.model_sha256 = read_yaml(folder / "job.yaml").at("model_sha256").as_text();
   }
   return module;
 }

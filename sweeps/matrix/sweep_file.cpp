@@ -107,14 +107,16 @@ void check_figure(const std::string& name, const std::string& where) {
 
 SweepFile read_sweep_file(const std::filesystem::path& path) {
   const YamlNode root = read_yaml(path);
+  root.check_format();
   root.allow_keys(rule_keys_and(
-      {"name", "matrix", "include", "exclude", "rules", "plot", "compare", "devices"}));
+      {"format", "name", "matrix", "include", "exclude", "rules", "plot", "compare", "devices"}));
   SweepFile sweep{.name = path.stem(), .folder = absolute(path).parent_path()};
   if (const YamlNode* name = root.find("name")) sweep.name = name->as_text();
   if (const YamlNode* file = root.find("compare")) sweep.compare = sweep.folder / file->as_text();
   if (const YamlNode* plot = root.find("plot")) {
-    sweep.plot = plot->as_text();
-    check_figure(sweep.plot, plot->where());
+    for (const YamlNode& figure : plot->as_list()) {
+      check_figure(sweep.plots.emplace_back(figure.as_text()), figure.where());
+    }
   }
   if (const YamlNode* list = root.find("devices")) sweep.devices = devices_of(*list, sweep.folder);
   sweep.matrix = expand_matrix(root);

@@ -21,7 +21,7 @@ struct SweepFile {
   std::filesystem::path folder;  ///< Absolute. The file's paths are relative to it.
   Matrix matrix;
   std::vector<Rule> rules;  ///< The file's own keys come first, as a rule for every case.
-  std::string plot = "cycles";
+  std::vector<std::string> plots;
   std::filesystem::path compare;
   std::vector<std::string> devices;  ///< The addresses of a pool of running devices.
   std::vector<std::string> warnings;

@@ -16,13 +16,13 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnxruntime
 from measure import ROOT, SLIPWAY
 
-Array = np.ndarray
+Array: TypeAlias = np.ndarray
 Record = dict[str, Any]
 TOLERANCE = 1e-3
 

@@ -2,7 +2,7 @@
 """Sets Slipway's CPU time beside ONNX Runtime's on the same files, and prints Markdown.
 
     pip install -r testbench/benchmarks/requirements.txt
-    testbench/benchmarks/speed.py resnet gemm rtl zoo
+    testbench/benchmarks/speed.py resnet gemm rtl pim zoo
 
 The program is build/bin/slipway, or $SLIPWAY. Exits with 1 if a figure misses its goal.
 """
@@ -66,6 +66,12 @@ def rtl(options: argparse.Namespace, _folder: Path) -> Iterator[Figure]:
         yield Figure(f"int8 ResNet-18, RTL in {place}", cost.cpu_seconds, "s", goal)
 
 
+def pim(options: argparse.Namespace, _folder: Path) -> Iterator[Figure]:
+    cost = median_cost(options.rounds, "run", "zoo:resnet18-int8", "--target", "pim-a")
+    yield Figure("int8 ResNet-18 on pim-a, whole run", cost.cpu_seconds, "s", 5)
+    yield Figure("int8 ResNet-18 on pim-a, memory", cost.peak_bytes / 1e6, "MB", 500)
+
+
 def zoo(options: argparse.Namespace, folder: Path) -> Iterator[Figure]:
     """The goal is 40 times ONNX Runtime's inference, or one second if that is more."""
     listing = subprocess.run([SLIPWAY, "models"], check=True, capture_output=True, text=True)
@@ -97,7 +103,7 @@ def processor() -> str:
 
 
 def main() -> int:
-    suites = {suite.__name__: suite for suite in (resnet, gemm, rtl, zoo, scaling)}
+    suites = {suite.__name__: suite for suite in (resnet, gemm, rtl, pim, zoo, scaling)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -11,6 +11,8 @@
 
 namespace slipway {
 
+inline const std::filesystem::path source_folder = SLIPWAY_SOURCE;
+
 /// Runs `slipway` in a folder of its own.
 class CommandTest : public testing::Test {
  protected:

@@ -29,6 +29,23 @@ TEST_F(SweepCommand, TheShippedProductsAllPass) {
   EXPECT_THAT(text_in(folder / "out/report.html"), HasSubstr("data:image/png;base64,iVBOR"));
 }
 
+TEST_F(SweepCommand, CrossbarCasesGiveTheirOwnFigures) {
+  EXPECT_EQ(
+      slipway({"sweep", source_folder / "sweeps/pim.yaml", "--only", "NET=vgg8", "--out", "out"})
+          .status.code,
+      0);
+  const reports::Result result = sweeps::read_results(folder / "out").sweeps[0].cases.at(2).result;
+  EXPECT_THAT(result.crossbars_used, testing::Optional(testing::Le(64 * 8)));
+  EXPECT_GT(result.programming_ms, result.latency_ms);
+  for (const char* figure :
+       {"programming_energy_mj", "matrix_commands", "dma_commands", "compile_seconds"}) {
+    EXPECT_GT(figures_of(result).at(figure), 0) << figure;
+    EXPECT_THAT(text_in(folder / "out/results.csv"), HasSubstr(figure));
+  }
+  EXPECT_THAT(text_in(folder / "out/summary.md"), HasSubstr("| ████████████████████ |"));
+  EXPECT_THAT(text_in(folder / "out/report.html"), HasSubstr("data:image/png;base64,iVBOR"));
+}
+
 TEST_F(SweepCommand, EachFailureGetsItsNoteAndACommandThatRepeatsIt) {
   write_file(folder / "bad.yaml", R"(
 model: gemm:M=8,K=8,N=8,dtype=int8

@@ -15,7 +15,8 @@ add_dependencies(host_test slipway-device)
 # These two see the libraries as a user does.
 slipway_test(synapse FOLDERS synapse LIBRARIES slipway::runtime slipway_support)
 
-if(NOT SLIPWAY_HOST_SANITIZERS)
+# A program built outside would lack the sanitizers' runtime.
+if(NOT SLIPWAY_HOST_SANITIZERS AND NOT SLIPWAY_SANITIZE)
   slipway_test(package FOLDERS package LIBRARIES slipway_support)
   target_compile_definitions(package_test PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
                              SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" CMAKE="${CMAKE_COMMAND}")

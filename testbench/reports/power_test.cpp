@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "platform/spec/cost.hpp"
 #include "platform/spec/target_file.hpp"
 #include "reports/run/trace.hpp"
 #include "testbench/fixtures/error_of.hpp"
@@ -36,6 +37,18 @@ TEST(Power, ALargerMemoryCostsMoreToUseAndToKeep) {
   EXPECT_NEAR(large.dynamic_mj.mj[3] * 1e9, 14, 1e-9);
   EXPECT_LT(small.dynamic_mj.mj[3], large.dynamic_mj.mj[3]);
   EXPECT_DOUBLE_EQ(16 * small.static_mj.mj[3], large.static_mj.mj[3]);
+}
+
+TEST(Power, OneProductOnOneCrossbarTakesItsPublishedEnergy) {
+  const spec::Target target = spec::load_target("pim-a");
+  const spec::MatrixCommand product{
+      .terms = {{{}, {}, {128, 1}}}, .columns = 32, .b_in_crossbars = true};
+  const spec::Activity activity{.crossbar_steps = spec::cost_of(target, product).crossbar_steps,
+                                .flits = 3};
+  const ComponentEnergy energy =
+      dynamic_energy(parse_technology(default_technology(), ""), target, activity);
+  EXPECT_NEAR(energy.mj[0] * 1e9, 24'490.24, 1e-6);
+  EXPECT_NEAR(energy.mj[4] * 1e9, 3 * 46, 1e-9);
 }
 
 TEST(Power, ATechnologyFileIsReadStrictly) {

@@ -81,7 +81,7 @@ TEST(Mapping, WhatCannotBeFollowedIsRefusedWithItsLine) {
   EXPECT_THAT(refusal_of("{tile: {m: 32, k: 4096}, split: {m: 1}}"),
               HasSubstr("do not fit in 65536 bytes"));
   EXPECT_THAT(refusal_of("regions: {conv9: {stream: true}}"), HasSubstr("no region \"conv9\""));
-  EXPECT_THAT(refusal_of("format: 2"), HasSubstr("reads mapping format 1, not 2"));
+  EXPECT_THAT(refusal_of("format: 2"), HasSubstr("has format 2, and this Slipway reads up to 1"));
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+complete --command slipway --arguments '(slipway complete (commandline --cut-at-cursor --current-process))'

@@ -1,0 +1,126 @@
+// SystemC cannot free a simulation, so each target keeps one, and resets it for every input.
+
+#include <slipway/registers.h>
+#include <sys/socket.h>
+
+#include <cstring>
+
+#include "platform/bench/bench.hpp"
+#include "platform/bench/random_commands.hpp"
+#include "platform/device/simulation.hpp"
+#include "platform/spec/command_text.hpp"
+#include "platform/spec/target_file.hpp"
+#include "support/error.hpp"
+#include "support/socket.hpp"
+#include "testbench/fuzz/targets/targets.hpp"
+
+namespace slipway::fuzz {
+namespace {
+
+namespace protocol = spec::protocol;
+
+constexpr int64_t cycles_per_wait = 20'000;
+
+std::vector<std::string> small_machine() {
+  return {"cluster.rows=1", "local.size=64KB", "l2.size=64KB"};
+}
+
+/// The first word picks the queue, and the rest is its stream.
+void run_commands(ByteView input) {
+  static platform::Bench& bench = *new platform::Bench({"npu-4k", small_machine()});
+  static const Bytes noise = platform::random_bytes(platform::window_bytes);
+  spec::Words words(input.size() / sizeof(uint32_t));
+  if (words.size() < 2) return;
+  std::memcpy(words.data(), input.data(), words.size() * sizeof(uint32_t));
+  bench.reset();
+  bench.advance(1);
+  bench.next_job();
+  bench.write(platform::local(0), noise);
+  const spec::Words& stream =
+      bench.stream(words[0] % spec::queue_count(bench.target())) = {words.begin() + 1, words.end()};
+  bench.start();
+  bench.advance(cycles_per_wait);
+
+  spec::Sequencer sequencer(stream);
+  for (int count = 0; count < 100; ++count) {
+    const std::optional<spec::Command> command = sequencer.next();
+    if (!command) break;
+    to_string(*command);
+  }
+}
+
+std::vector<Bytes> command_seeds() {
+  const spec::Target target = spec::load_target("npu-4k", small_machine());
+  std::mt19937 random;
+  std::vector<Bytes> seeds;
+  const auto add = [&](spec::QueueKind kind, const auto& operation) {
+    spec::Words body;
+    encode(spec::Command{.operation = operation}, body);
+    spec::Words words = {static_cast<uint32_t>(spec::queue_number(target, {kind, 0, 0}))};
+    if (seeds.size() % 2 == 0) {
+      encode(spec::Loop{2, static_cast<uint32_t>(body.size()), {{1, 0, 1}}}, words);
+    }
+    words.insert(words.end(), body.begin(), body.end());
+    const auto* bytes = reinterpret_cast<const uint8_t*>(words.data());
+    seeds.emplace_back(bytes, bytes + words.size() * sizeof(uint32_t));
+  };
+  const uint32_t result = platform::window_bytes;
+  for (int round = 0; round < 12; ++round) {
+    add(spec::QueueKind::matrix, platform::random_product(random, result));
+    add(spec::QueueKind::vector, platform::random_vector_command(random, result));
+    add(spec::QueueKind::dma_in,
+        platform::random_transfer(random, platform::constants(0), platform::local(result)));
+  }
+  return seeds;
+}
+
+platform::Simulation& kept_simulation() {
+  static int64_t jobs = 0;
+  static platform::Simulation* const simulation = [] {
+    platform::begin_new_simulation();
+    return new platform::Simulation(spec::load_target("npu-1k"), {}, {}, {}, jobs, [](uint64_t) {});
+  }();
+  return *simulation;
+}
+
+/// Gives the device's time.
+uint64_t write_register(uint32_t offset, uint32_t value) {
+  const Bytes fields = protocol::pack(offset, value);
+  uint64_t now = 0;
+  protocol::unpack(kept_simulation().serve({protocol::Type::write_register, fields}).fields, value,
+                   now);
+  return now;
+}
+
+/// The input is all that a client sends. Its waits are cut short.
+void run_protocol(ByteView input) {
+  auto [client, server] = socket_pair();
+  ::send(client.get(), input.data(), input.size(), MSG_DONTWAIT);
+  client.close();
+  protocol::Channel channel(std::move(server));
+
+  protocol::Hello hello;
+  protocol::unpack(channel.receive().fields, hello);
+  for (const std::string& fault : hello.faults) spec::parse_fault(fault);
+  uint64_t deadline = write_register(SLIPWAY_REG_RESET, SLIPWAY_REG_RESET_NOW);
+  for (char next = 0; ::recv(channel.socket(), &next, 1, MSG_PEEK) == 1;) {
+    protocol::Frame frame = channel.receive();
+    const Bytes shorter = protocol::pack(deadline += cycles_per_wait / 10);
+    if (frame.type == protocol::Type::wait) frame.fields = shorter;
+    try {
+      kept_simulation().serve(frame);
+    } catch (const Error&) {
+      continue;  // The client is told, and may go on.
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Target> device_targets() {
+  return {{"commands", run_commands, command_seeds},
+          {"protocol", run_protocol,
+           [] { return source_files({"testbench/formats/0.1/session.bin"}); }}};
+}
+
+}  // namespace slipway::fuzz

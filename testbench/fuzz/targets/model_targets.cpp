@@ -1,0 +1,54 @@
+#include <algorithm>
+
+#include "compiler/compile.hpp"
+#include "models/files/npy.hpp"
+#include "models/inputs.hpp"
+#include "models/onnx/document.hpp"
+#include "models/onnx/export.hpp"
+#include "models/onnx/import.hpp"
+#include "models/reference/reference.hpp"
+#include "platform/spec/target_file.hpp"
+#include "support/error.hpp"
+#include "testbench/fixtures/scratch_folder.hpp"
+#include "testbench/fuzz/targets/targets.hpp"
+
+namespace slipway::fuzz {
+namespace {
+
+/// A small model also goes through what comes after import, which trusts the graph.
+void run_onnx(ByteView input) {
+  static const ScratchFolder empty;
+  static const spec::Target target = spec::load_target("npu-4k");
+  const Graph graph = import_onnx(input, empty / "model.onnx");
+  const auto is_small = [](const Value& value) { return element_count(value.shape) <= 4096; };
+  if (!std::ranges::all_of(graph.values, is_small)) return;
+  export_onnx(graph);
+  compiler::compile(graph, target);
+  run_reference(graph, make_inputs(graph, {}));
+}
+
+void run_tensor(ByteView input) {
+  const bool is_npy = text_of(input).starts_with('\x93');
+  const Tensor tensor = is_npy ? parse_npy(input) : onnx_file::parse_tensor(input);
+  ensure(parse_npy(serialize_npy(tensor)).shape() == tensor.shape(), "a tensor to read back");
+}
+
+std::vector<Bytes> tensor_seeds() {
+  std::vector<Bytes> seeds;
+  for (const ElementType type : {ElementType::float16, ElementType::int64, ElementType::boolean}) {
+    const Tensor tensor = random_tensor(type, {2, 1, 3}, {0, 1}, 1);
+    seeds.push_back(serialize_npy(tensor));
+    seeds.push_back(onnx_file::serialize_tensor(tensor));
+  }
+  return seeds;
+}
+
+}  // namespace
+
+std::vector<Target> model_targets() {
+  return {{"onnx", run_onnx,
+           [] { return source_files({"testbench/formats/0.1/module/build/reference.onnx"}); }},
+          {"tensor", run_tensor, tensor_seeds}};
+}
+
+}  // namespace slipway::fuzz
