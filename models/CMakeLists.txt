@@ -12,7 +12,7 @@ slipway_library(models
 set_property(
   SOURCE tensor_cast.cpp reference/blocked_product.cpp reference/elementwise.cpp
          reference/movement.cpp reference/pooling.cpp reference/products.cpp
-  PROPERTY COMPILE_OPTIONS -fvect-cost-model=dynamic -fno-trapping-math)
+  PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic> -fno-trapping-math)
 set_property(SOURCE reference/blocked_product.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
 
 file(READ zoo/manifest.yaml manifest)

@@ -181,10 +181,8 @@ ValueId GraphBuilder::add_value(Value value) {
 }
 
 void GraphBuilder::rename(ValueId id, const std::string& name) {
-  const std::string wanted = name;
   names_.erase(graph_.values[id].name);
-  graph_.values[id].name = wanted;
-  if (!names_.insert(wanted).second) graph_.values[id].name = unique_name(wanted);
+  graph_.values[id].name = names_.insert(name).second ? name : unique_name(name);
 }
 
 std::string GraphBuilder::unique_name(const std::string& wanted) {

@@ -7,6 +7,7 @@ namespace {
 
 std::vector<Operand*> operands_of(Kernel& kernel) {
   std::vector<Operand*> operands;
+  operands.reserve(kernel.loads.size() + kernel.stores.size());
   for (Operand& load : kernel.loads) operands.push_back(&load);
   for (Store& store : kernel.stores) operands.push_back(&store.destination);
   return operands;

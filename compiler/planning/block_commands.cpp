@@ -1,6 +1,7 @@
 #include "compiler/planning/block_commands.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "support/error.hpp"
 
@@ -74,16 +75,16 @@ PerLoop<int64_t> local_strides(const Kernel& kernel, const Source& source,
   if (source.is_load()) {
     const Operand& operand = kernel.loads[source.index];
     int64_t stride = size_of(operand.type);
-    for (auto axis = operand.axes.rbegin(); axis != operand.axes.rend(); ++axis) {
-      for (const Axis::Term& term : axis->terms) strides[term.loop] += term.step * stride;
-      stride *= span_of(*axis, sizes);
+    for (const Axis& axis : std::views::reverse(operand.axes)) {
+      for (const Axis::Term& term : axis.terms) strides[term.loop] += term.step * stride;
+      stride *= span_of(axis, sizes);
     }
   } else if (source.is_step()) {
     const Step& step = kernel.steps[source.index];
     int64_t stride = size_of(step.type);
-    for (auto loop = step.layout.rbegin(); loop != step.layout.rend(); ++loop) {
-      strides[*loop] = stride;
-      stride *= sizes[*loop];
+    for (const int loop : std::views::reverse(step.layout)) {
+      strides[loop] = stride;
+      stride *= sizes[loop];
     }
   }
   return strides;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "platform/spec/cost.hpp"
 
@@ -24,9 +25,9 @@ double latency_cycles(const spec::Target& target) {
 int64_t runs_of(const Operand& operand, const PerLoop<int64_t>& sizes) {
   int64_t run = 1;
   int64_t runs = 1;
-  for (auto axis = operand.axes.rbegin(); axis != operand.axes.rend(); ++axis) {
-    const int64_t span = span_of(*axis, sizes);
-    (runs == 1 && axis->stride == run && !axis->indices ? run : runs) *= span;
+  for (const Axis& axis : std::views::reverse(operand.axes)) {
+    const int64_t span = span_of(axis, sizes);
+    (runs == 1 && axis.stride == run && !axis.indices ? run : runs) *= span;
   }
   return runs;
 }

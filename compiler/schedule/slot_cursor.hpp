@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -61,10 +62,10 @@ class SlotCursor {
 /// Returns false after the last.
 inline bool advance(PerLoop<int64_t>& indices, const PerLoop<int64_t>& trips,
                     std::span<const int> order, uint32_t loops) {
-  for (auto loop = order.rbegin(); loop != order.rend(); ++loop) {
-    if ((loops >> *loop & 1) == 0) continue;
-    if (++indices[*loop] < trips[*loop]) return true;
-    indices[*loop] = 0;
+  for (const int loop : std::views::reverse(order)) {
+    if ((loops >> loop & 1) == 0) continue;
+    if (++indices[loop] < trips[loop]) return true;
+    indices[loop] = 0;
   }
   return false;
 }

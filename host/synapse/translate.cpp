@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <queue>
+#include <ranges>
 #include <set>
 
 #include "host/synapse/operators/operators.hpp"
@@ -175,8 +176,8 @@ ElementType element_type_of(synDataType type) {
 void check_strides(const TensorDescription& tensor) {
   if (std::ranges::all_of(tensor.strides, [](uint64_t stride) { return stride == 0; })) return;
   std::vector<uint64_t> dense = {static_cast<uint64_t>(size_of(*tensor.type))};
-  for (auto size = tensor.shape.rbegin(); size != tensor.shape.rend(); ++size) {
-    dense.push_back(dense.back() * *size);
+  for (const int64_t size : std::views::reverse(tensor.shape)) {
+    dense.push_back(dense.back() * size);
   }
   // Programs differ in whether the list starts with the first dimension's stride or the second's.
   for (const size_t first : {0, 1}) {

@@ -76,8 +76,8 @@ Tensor parse_npy(ByteView bytes) {
   Shape shape = header_shape(header);
   const bool column_major = header_field(header, "fortran_order", ':', ",}") == "True";
   if (column_major) std::ranges::reverse(shape);
-  const Tensor tensor = onnx_file::decode_elements(static_cast<int32_t>(known - npy_codes.begin()),
-                                                   shape, data, "the array");
+  Tensor tensor = onnx_file::decode_elements(static_cast<int32_t>(known - npy_codes.begin()), shape,
+                                             data, "the array");
   if (!column_major) return tensor;
   std::vector<int64_t> axes(shape.size());
   std::iota(axes.rbegin(), axes.rend(), 0);

@@ -31,7 +31,7 @@ std::string label_of(const Node& node) {
 
 /// What to list the node's operator as, or nothing if it is supported.
 std::optional<std::string> unsupported_name(const Node& node) {
-  const std::string name = node.domain.empty() ? node.op_type : node.domain + "." + node.op_type;
+  std::string name = node.domain.empty() ? node.op_type : node.domain + "." + node.op_type;
   const Operator* definition = find_operator(node);
   if (definition == nullptr) return name;
   if (node.domain.empty() && node.opset > 0 &&

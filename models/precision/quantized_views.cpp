@@ -67,8 +67,9 @@ std::optional<Quantized> QuantizedViews::moved(const Node& node, const Quantized
   const bool picks =
       node.op == Op::max_pool || node.op == Op::reduce_max || node.op == Op::reduce_min;
   const bool keeps_order = scalar_constant(graph.value(view.scale)).value_or(0) > 0;
-  if (!(is_movement(node.op) && node.op != Op::concat) && !(picks && keeps_order))
-    return std::nullopt;
+  const bool moves = is_movement(node.op) && node.op != Op::concat;
+  const bool commutes = moves || (picks && keeps_order);
+  if (!commutes) return std::nullopt;
   const std::optional<ValueId> scale = moved_parameter(node, view.scale);
   const std::optional<ValueId> zero_point = moved_parameter(node, view.zero_point);
   if (!scale || !zero_point) return std::nullopt;

@@ -64,9 +64,9 @@ class PointCounter {
 
 std::vector<uint16_t> read_multicast(WordReader& in) {
   const uint32_t header = in.word();
-  uint32_t first = fields::low_half.get(header);
+  uint32_t first = layout::low_half.get(header);
   std::vector<uint16_t> tiles;
-  for (uint32_t mask : in.take(fields::high_half.get(header))) {
+  for (uint32_t mask : in.take(layout::high_half.get(header))) {
     for (; mask != 0; mask &= mask - 1) {
       const uint32_t tile = first + std::countr_zero(mask);
       require_valid(tile <= UINT16_MAX, "a multicast names a tile above 65535");
@@ -81,9 +81,9 @@ std::vector<uint16_t> read_multicast(WordReader& in) {
 DmaCommand::Index read_index(WordReader& in, int rank) {
   const uint32_t header = in.word();
   DmaCommand::Index index;
-  index.dimension = fields::dma::index_dimension.get(header);
-  index.type = checked_type(fields::dma::index_type.get(header));
-  index.indices = checked_address(fields::high_half.get(header), in.word());
+  index.dimension = layout::dma::index_dimension.get(header);
+  index.type = checked_type(layout::dma::index_type.get(header));
+  index.indices = checked_address(layout::high_half.get(header), in.word());
   index.bound = in.word();
   require_valid(index.dimension < rank, "the indexed dimension does not exist");
   require_valid(index.type == ElementType::int32 || index.type == ElementType::int64,
@@ -92,14 +92,14 @@ DmaCommand::Index read_index(WordReader& in, int rank) {
 }
 
 DmaCommand read_dma(uint32_t flags, WordReader& in) {
-  namespace f = fields::dma;
+  namespace f = layout::dma;
   DmaCommand dma;
   dma.rank = f::rank.get(flags);
   require_valid(dma.rank <= max_rank, "too many dimensions");
   dma.element_bytes = 1U << f::element_log2.get(flags);
   const uint32_t bases = in.word();
-  dma.source = checked_address(fields::low_half.get(bases), in.word());
-  dma.destination = checked_address(fields::high_half.get(bases), in.word());
+  dma.source = checked_address(layout::low_half.get(bases), in.word());
+  dma.destination = checked_address(layout::high_half.get(bases), in.word());
   PointCounter points;
   for (int axis = 0; axis < dma.rank; ++axis) {
     DmaCommand::Dimension& dimension = dma.dimensions[axis];
@@ -140,7 +140,7 @@ void check_matrix_types(const MatrixCommand& matrix) {
 }
 
 MatrixCommand read_matrix(uint32_t flags, WordReader& in) {
-  namespace f = fields::matrix;
+  namespace f = layout::matrix;
   MatrixCommand matrix;
   matrix.a_type = checked_type(f::a_type.get(flags));
   matrix.b_type = checked_type(f::b_type.get(flags));
@@ -172,8 +172,8 @@ MatrixCommand read_matrix(uint32_t flags, WordReader& in) {
 }
 
 ProgramCommand read_program(uint32_t flags, WordReader& in) {
-  const ProgramCommand program{checked_address(fields::program::base.get(flags), in.word()),
-                               checked_type(fields::program::type.get(flags)), in.word(), in.word(),
+  const ProgramCommand program{checked_address(layout::program::base.get(flags), in.word()),
+                               checked_type(layout::program::type.get(flags)), in.word(), in.word(),
                                in.word()};
   require_valid(program.type <= ElementType::uint16, "crossbars hold 8-bit or 16-bit integers");
   PointCounter points;
@@ -183,7 +183,7 @@ ProgramCommand read_program(uint32_t flags, WordReader& in) {
 }
 
 VectorOperand read_operand(uint32_t descriptor, int rank, WordReader& in) {
-  namespace f = fields::vector;
+  namespace f = layout::vector;
   VectorOperand operand;
   operand.type = checked_type(f::type.get(descriptor));
   if (f::immediate.get(descriptor) != 0) {
@@ -199,7 +199,7 @@ VectorOperand read_operand(uint32_t descriptor, int rank, WordReader& in) {
 }
 
 VectorCommand read_vector(uint32_t flags, WordReader& in) {
-  namespace f = fields::vector;
+  namespace f = layout::vector;
   require_valid(f::op.get(flags) < vector_op_count, "unknown vector operation");
   require_valid(f::reduction.get(flags) <= static_cast<uint32_t>(Reduction::maximum),
                 "unknown reduction");
@@ -214,7 +214,7 @@ VectorCommand read_vector(uint32_t flags, WordReader& in) {
   const int operands = 1 + input_count(vector.op);
   const WordView descriptors = in.take((operands + 1) / 2);
   for (int index = 0; index < operands; ++index) {
-    const fields::Field half = index % 2 == 0 ? fields::low_half : fields::high_half;
+    const layout::Field half = index % 2 == 0 ? layout::low_half : layout::high_half;
     (index == 0 ? vector.output : vector.inputs.at(index - 1)) =
         read_operand(half.get(descriptors[index / 2]), vector.rank, in);
   }
@@ -226,7 +226,7 @@ VectorCommand read_vector(uint32_t flags, WordReader& in) {
 
 }  // namespace
 
-size_t item_words(uint32_t first_word) { return fields::length.get(first_word); }
+size_t item_words(uint32_t first_word) { return layout::length.get(first_word); }
 
 Command decode(WordView words) {
   WordReader in(words);
@@ -234,9 +234,9 @@ Command decode(WordView words) {
   require_valid(item_words(first) == words.size(), "its length is wrong");
   Command command;
   command.tag = in.word();
-  if (fields::entries.get(first) > 0) command.waits.reserve(32);  // An entry may stand for many.
-  for (uint32_t run = 0; run < fields::entries.get(first); ++run) {
-    namespace f = fields::wait;
+  if (layout::entries.get(first) > 0) command.waits.reserve(32);  // An entry may stand for many.
+  for (uint32_t run = 0; run < layout::entries.get(first); ++run) {
+    namespace f = layout::wait;
     const uint32_t which = in.word();
     const uint32_t value = in.word();
     for (uint32_t index = 0; index <= f::more.get(which); ++index) {
@@ -246,12 +246,12 @@ Command decode(WordView words) {
     }
   }
   const uint32_t flags = in.word();
-  command.signal = fields::signal.get(flags) != 0;
-  switch (static_cast<fields::Opcode>(fields::opcode.get(first))) {
-    case fields::Opcode::dma: command.operation = read_dma(flags, in); break;
-    case fields::Opcode::matrix: command.operation = read_matrix(flags, in); break;
-    case fields::Opcode::vector: command.operation = read_vector(flags, in); break;
-    case fields::Opcode::program: command.operation = read_program(flags, in); break;
+  command.signal = layout::signal.get(flags) != 0;
+  switch (static_cast<layout::Opcode>(layout::opcode.get(first))) {
+    case layout::Opcode::dma: command.operation = read_dma(flags, in); break;
+    case layout::Opcode::matrix: command.operation = read_matrix(flags, in); break;
+    case layout::Opcode::vector: command.operation = read_vector(flags, in); break;
+    case layout::Opcode::program: command.operation = read_program(flags, in); break;
     default: require_valid(false, "unknown opcode");
   }
   require_valid(in.at_end(), "it is longer than its fields");
@@ -261,14 +261,14 @@ Command decode(WordView words) {
 std::optional<Loop> loop_at(WordView words) {
   WordReader in(words);
   const uint32_t first = in.word();
-  if (fields::opcode.get(first) != static_cast<uint32_t>(fields::Opcode::loop)) return std::nullopt;
+  if (layout::opcode.get(first) != static_cast<uint32_t>(layout::Opcode::loop)) return std::nullopt;
   Loop loop;
   loop.count = in.word();
-  const size_t header_words = 2 + fields::entries.get(first);
+  const size_t header_words = 2 + layout::entries.get(first);
   require_valid(loop.count > 0 && item_words(first) > header_words, "a loop is empty");
   loop.body_words = item_words(first) - header_words;
-  for (WordReader patches(in.take(fields::entries.get(first))); !patches.at_end();) {
-    namespace f = fields::patch;
+  for (WordReader patches(in.take(layout::entries.get(first))); !patches.at_end();) {
+    namespace f = layout::patch;
     const uint32_t word = patches.word();
     const auto increment = static_cast<int16_t>(f::increment.get(word));
     loop.patches.push_back({static_cast<uint16_t>(f::word.get(word)),

@@ -8,8 +8,8 @@
 namespace slipway::spec {
 namespace {
 
-using fields::high_half;
-using fields::low_half;
+using layout::high_half;
+using layout::low_half;
 
 void put_bits(uint64_t bits, int bytes, Words& out) {
   out.push_back(static_cast<uint32_t>(bits));
@@ -29,7 +29,7 @@ void put_multicast(const std::vector<uint16_t>& tiles, Words& out) {
 // Each put_operation appends the words after the flags word, and returns the flags.
 
 uint32_t put_operation(const DmaCommand& dma, Words& out) {
-  namespace f = fields::dma;
+  namespace f = layout::dma;
   out.push_back(low_half.put(dma.source.base) | high_half.put(dma.destination.base));
   out.push_back(dma.source.offset);
   out.push_back(dma.destination.offset);
@@ -78,7 +78,7 @@ uint32_t put_dimensions(const std::array<MatrixCommand::Dimension, 3>& dimension
 }
 
 uint32_t put_operation(const MatrixCommand& matrix, Words& out) {
-  namespace f = fields::matrix;
+  namespace f = layout::matrix;
   out.insert(out.end(), {matrix.a, matrix.b, matrix.c, matrix.columns, matrix.b_row_stride,
                          matrix.c_row_stride});
   const uint32_t rows = put_dimensions(matrix.rows, out);
@@ -98,13 +98,13 @@ uint32_t put_operation(const MatrixCommand& matrix, Words& out) {
 uint32_t put_operation(const ProgramCommand& program, Words& out) {
   out.insert(out.end(),
              {program.source.offset, program.first_crossbar, program.terms, program.columns});
-  return fields::program::type.put(static_cast<uint32_t>(program.type)) |
-         fields::program::base.put(program.source.base);
+  return layout::program::type.put(static_cast<uint32_t>(program.type)) |
+         layout::program::base.put(program.source.base);
 }
 
 /// Returns the operand's descriptor.
 uint32_t put_operand(const VectorOperand& operand, int rank, Words& out) {
-  namespace f = fields::vector;
+  namespace f = layout::vector;
   const uint32_t type = f::type.put(static_cast<uint32_t>(operand.type));
   if (operand.immediate) {
     put_bits(*operand.immediate, size_of(operand.type), out);
@@ -122,7 +122,7 @@ uint32_t put_operand(const VectorOperand& operand, int rank, Words& out) {
 }
 
 uint32_t put_operation(const VectorCommand& vector, Words& out) {
-  namespace f = fields::vector;
+  namespace f = layout::vector;
   out.insert(out.end(), vector.counts.begin(), vector.counts.begin() + vector.rank);
   const int operands = 1 + input_count(vector.op);
   const size_t descriptors = out.size();
@@ -139,7 +139,7 @@ uint32_t put_operation(const VectorCommand& vector, Words& out) {
 
 /// Returns the number of runs.
 size_t put_waits(std::span<const Wait> waits, Words& out) {
-  namespace f = fields::wait;
+  namespace f = layout::wait;
   size_t runs = 0;
   for (; !waits.empty(); ++runs) {
     const Wait& first = waits.front();
@@ -163,11 +163,11 @@ bool is_short(const Loop::Patch& patch) {
          static_cast<int32_t>(patch.increment) == static_cast<int16_t>(patch.increment);
 }
 
-uint32_t first_word(fields::Opcode opcode, size_t entries, size_t length) {
-  ensure(entries <= fields::entries.limit() && length <= fields::length.limit(),
+uint32_t first_word(layout::Opcode opcode, size_t entries, size_t length) {
+  ensure(entries <= layout::entries.limit() && length <= layout::length.limit(),
          "a command or loop that its header can describe");
-  return fields::opcode.put(static_cast<uint32_t>(opcode)) | fields::entries.put(entries) |
-         fields::length.put(length);
+  return layout::opcode.put(static_cast<uint32_t>(opcode)) | layout::entries.put(entries) |
+         layout::length.put(length);
 }
 
 }  // namespace
@@ -180,9 +180,9 @@ void encode(const Command& command, Words& stream) {
   stream.push_back(0);
   const uint32_t flags = std::visit(
       [&](const auto& operation) { return put_operation(operation, stream); }, command.operation);
-  stream[flags_at] = flags | fields::signal.put(command.signal);
-  constexpr std::array opcodes = {fields::Opcode::dma, fields::Opcode::matrix,
-                                  fields::Opcode::vector, fields::Opcode::program};
+  stream[flags_at] = flags | layout::signal.put(command.signal);
+  constexpr std::array opcodes = {layout::Opcode::dma, layout::Opcode::matrix,
+                                  layout::Opcode::vector, layout::Opcode::program};
   stream[start] = first_word(opcodes.at(command.operation.index()), runs, stream.size() - start);
 }
 
@@ -191,11 +191,11 @@ size_t Loop::header_words() const {
 }
 
 void encode(const Loop& loop, Words& stream) {
-  namespace f = fields::patch;
+  namespace f = layout::patch;
   const size_t header = loop.header_words();
   stream.insert(
       stream.end(),
-      {first_word(fields::Opcode::loop, header - 2, header + loop.body_words), loop.count});
+      {first_word(layout::Opcode::loop, header - 2, header + loop.body_words), loop.count});
   for (const Loop::Patch& patch : loop.patches) {
     ensure(patch.word <= f::word.limit() && patch.period <= f::period.limit(),
            "a patch that its word can describe");

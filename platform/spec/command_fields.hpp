@@ -4,7 +4,7 @@
 
 // Where each field of a binary command lies. docs/commands.md gives the order of the words.
 
-namespace slipway::spec::fields {
+namespace slipway::spec::layout {
 
 struct Field {
   int first_bit;
@@ -88,4 +88,4 @@ inline constexpr Field strided{5, 6};  ///< A bit per dimension whose stride fol
 inline constexpr Field dense{11, 1};   ///< The innermost stride is one element, and is left out.
 }  // namespace vector
 
-}  // namespace slipway::spec::fields
+}  // namespace slipway::spec::layout

@@ -1,5 +1,7 @@
 #include "platform/spec/target_keys.hpp"
 
+#include <algorithm>
+
 #include "platform/spec/address_map.hpp"
 
 namespace slipway::spec {
@@ -34,30 +36,18 @@ void derive_bandwidths(Target& target) {
   target.dma.external_channel_bandwidth = target.l2.port_bandwidth;
 }
 
-}  // namespace
+using Count = TargetKey::Count;
+using Size = TargetKey::Size;
+using Bandwidth = TargetKey::Bandwidth;
+using Time = TargetKey::Time;
+using Real = TargetKey::Real;
 
-void derive_fields(Target& target) {
-  if (target.sequential) derive_bandwidths(target);
-  if (target.has_crossbars()) target.matrix.rows = target.matrix.columns = 1;
-  if (target.l2.size == 0) {
-    target.l2.banks = 1;
-    target.l2.bank_bandwidth = target.l2.port_bandwidth;
-  }
-}
+constexpr double slowest = 1.0 / 64;
+constexpr double fastest = 65536;
+constexpr double longest = 1e6;
+constexpr double slowest_word = 1e4;
 
-std::vector<TargetKey> keys_of(Target& target) {
-  using Count = TargetKey::Count;
-  using Size = TargetKey::Size;
-  using Bandwidth = TargetKey::Bandwidth;
-  using Time = TargetKey::Time;
-  using Real = TargetKey::Real;
-  constexpr double slowest = 1.0 / 64;
-  constexpr double fastest = 65536;
-  constexpr double longest = 1e6;
-  constexpr double slowest_word = 1e4;
-  Target::Crossbar& bank = target.crossbar;
-  Target::Interconnect::Flits& flits = target.interconnect.flits;
-  Target::Matrix::StepCycles& steps = target.matrix.step_cycles;
+std::vector<TargetKey> chip_keys(Target& target) {
   return {
       {"clock", TargetKey::Frequency{&target.clock_hz}, 1e6, 2e10},
       {"datapath", TargetKey::Datapath{&target.sequential}, 0, 0, {}, "pipelined"},
@@ -67,6 +57,11 @@ std::vector<TargetKey> keys_of(Target& target) {
       {"cluster.columns", Count{&target.cluster.columns}, 1, 64},
       {"cluster.first_row", Count{&target.cluster.first_row}, 0, 1000},
       {"cluster.first_column", Count{&target.cluster.first_column}, 0, 1000},
+  };
+}
+
+std::vector<TargetKey> memory_keys(Target& target) {
+  return {
       {"l2.size", Size{&target.l2.size}, 0, local_base - l2_base, {pipelined}},
       {"l2.banks", Count{&target.l2.banks}, 1, 1024, {pipelined, with_l2}},
       {"l2.bank_bandwidth",
@@ -92,6 +87,13 @@ std::vector<TargetKey> keys_of(Target& target) {
        1,
        slowest_word,
        {sequential}},
+  };
+}
+
+std::vector<TargetKey> engine_keys(Target& target) {
+  Target::Crossbar& bank = target.crossbar;
+  Target::Matrix::StepCycles& steps = target.matrix.step_cycles;
+  return {
       {"matrix.kind", TargetKey::Engine{&bank.count}, 0, 0, {}, "array"},
       {"matrix.rows", Count{&target.matrix.rows}, 1, 1024, {array}},
       {"matrix.columns", Count{&target.matrix.columns}, 1, 1024, {array}},
@@ -129,6 +131,12 @@ std::vector<TargetKey> keys_of(Target& target) {
       {"vector.pass_cycles", Time{&target.vector.pass_cycles}, 1, 1024, {}, "1"},
       {"vector.transcendental_passes", Count{&target.vector.transcendental_passes}, 1, 1024},
       {"vector.command_overhead", Time{&target.vector.command_overhead}, 0, longest},
+  };
+}
+
+std::vector<TargetKey> transfer_keys(Target& target) {
+  Target::Interconnect::Flits& flits = target.interconnect.flits;
+  return {
       {"dma.tile_in", Count{&target.dma.tile_in}, 1, 8},
       {"dma.tile_out", Count{&target.dma.tile_out}, 1, 8},
       {"dma.external_in", Count{&target.dma.external_in}, 1, 16, {pipelined}},
@@ -173,6 +181,11 @@ std::vector<TargetKey> keys_of(Target& target) {
        slowest_word,
        {sequential},
        "0"},
+  };
+}
+
+std::vector<TargetKey> external_keys(Target& target) {
+  return {
       {"external.size", Size{&target.external.size}, 1 << 20, host_window_base - external_base},
       {"external.read_bandwidth",
        Bandwidth{&target.external.read_bandwidth},
@@ -198,6 +211,25 @@ std::vector<TargetKey> keys_of(Target& target) {
        {sequential}},
       {"queue.buffer", Size{&target.queue.buffer}, 1024, 64 << 10},
   };
+}
+
+}  // namespace
+
+void derive_fields(Target& target) {
+  if (target.sequential) derive_bandwidths(target);
+  if (target.has_crossbars()) target.matrix.rows = target.matrix.columns = 1;
+  if (target.l2.size == 0) {
+    target.l2.banks = 1;
+    target.l2.bank_bandwidth = target.l2.port_bandwidth;
+  }
+}
+
+std::vector<TargetKey> keys_of(Target& target) {
+  std::vector<TargetKey> keys;
+  for (const auto group : {chip_keys, memory_keys, engine_keys, transfer_keys, external_keys}) {
+    std::ranges::move(group(target), std::back_inserter(keys));
+  }
+  return keys;
 }
 
 }  // namespace slipway::spec

@@ -59,7 +59,7 @@ std::optional<std::string> SlurmClient::submit(const std::vector<std::string>& o
   const ProcessOutput sbatch =
       run_process({.arguments = arguments, .environment = without_filters()}, script);
   // The last line is "JOB" or "JOB;CLUSTER".
-  const std::string job = split(split(trimmed(sbatch.output), '\n').back(), ';').front();
+  std::string job = split(split(trimmed(sbatch.output), '\n').back(), ';').front();
   if (sbatch.status.succeeded() && parse_integer(job)) return job;
   for (const char* sign : {"MaxSubmit", "GrpSubmit", "temporarily", "queue full"}) {
     if (sbatch.errors.find(sign) != std::string::npos) return std::nullopt;

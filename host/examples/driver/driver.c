@@ -14,7 +14,7 @@
 
 enum { boot_cycles = 1000000, watchdog_cycles = 100000000, page_bytes = 4096 };
 
-struct file {
+struct File {
   uint8_t* data;
   size_t bytes;
 };
@@ -34,12 +34,12 @@ static uint32_t read_register(slipway_device* device, uint32_t offset) {
   return value;
 }
 
-static struct file read_file(const char* folder, const char* name) {
+static struct File read_file(const char* folder, const char* name) {
   char path[4096];
   snprintf(path, sizeof path, "%s%s", folder, name);
   FILE* stream = fopen(path, "rb");
   if (stream == NULL || fseek(stream, 0, SEEK_END) != 0) fail(path, "cannot be read");
-  struct file file = {NULL, (size_t)ftell(stream)};
+  struct File file = {NULL, (size_t)ftell(stream)};
   file.data = malloc(file.bytes + 1);
   if (file.data == NULL || fseek(stream, 0, SEEK_SET) != 0 ||
       fread(file.data, 1, file.bytes, stream) != file.bytes) {
@@ -49,7 +49,7 @@ static struct file read_file(const char* folder, const char* name) {
   return file;
 }
 
-static const void* part_of(struct file elf, size_t offset, size_t bytes) {
+static const void* part_of(struct File elf, size_t offset, size_t bytes) {
   if (offset + bytes > elf.bytes) fail("firmware.elf", "is truncated");
   return elf.data + offset;
 }
@@ -63,7 +63,7 @@ static void await_interrupt(slipway_device* device, uint64_t cycles) {
   check(slipway_write_register(device, SLIPWAY_REG_INTERRUPT_STATUS, causes));
 }
 
-static void boot(slipway_device* device, struct file elf) {
+static void boot(slipway_device* device, struct File elf) {
   static const uint8_t zeros[SLIPWAY_CONTROL_MEMORY_BYTES];
   if (read_register(device, SLIPWAY_REG_IDENTITY) != SLIPWAY_REG_IDENTITY_RESET) {
     fail("the device", "is not a Slipway NPU");
@@ -92,7 +92,7 @@ static void boot(slipway_device* device, struct file elf) {
   }
 }
 
-static const Elf32_Shdr* program_section(struct file elf) {
+static const Elf32_Shdr* program_section(struct File elf) {
   const Elf32_Ehdr* header = part_of(elf, 0, sizeof *header);
   const Elf32_Shdr* sections = part_of(elf, header->e_shoff, header->e_shnum * sizeof *sections);
   for (int index = 0; index < header->e_shnum && header->e_shstrndx < header->e_shnum; ++index) {
@@ -114,7 +114,7 @@ static struct slipway_range place(slipway_device* device, uint32_t* next, const 
   return range;
 }
 
-static struct slipway_range place_file(slipway_device* device, uint32_t* next, struct file file) {
+static struct slipway_range place_file(slipway_device* device, uint32_t* next, struct File file) {
   const struct slipway_range range = place(device, next, file.data, file.bytes);
   free(file.data);
   return range;
@@ -154,7 +154,7 @@ static void save(slipway_device* device, struct slipway_range range, const char*
 
 void run_module(slipway_device* device, int argument_count, char** arguments) {
   if (argument_count < 4 || argument_count > 100) fail("expected", RUN_MODULE_USAGE);
-  const struct file elf = read_file(arguments[0], "/build/firmware.elf");
+  const struct File elf = read_file(arguments[0], "/build/firmware.elf");
   boot(device, elf);
 
   /* The address table: the constants, the workspace, the inputs, then the output. */

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <ranges>
 
 #include "host/synapse/operators/operators.hpp"
 
@@ -65,8 +66,8 @@ std::vector<int64_t> rearrangement(const std::string& from, const std::string& t
                   to);
   }
   std::vector<int64_t> axes;
-  for (auto letter = to.rbegin(); letter != to.rend(); ++letter) {
-    axes.push_back(static_cast<int64_t>(from.size() - 1 - from.find(*letter)));
+  for (const char letter : std::views::reverse(to)) {
+    axes.push_back(static_cast<int64_t>(from.size() - 1 - from.find(letter)));
   }
   return axes;
 }
