@@ -8,7 +8,7 @@
 #include "platform/spec/target.hpp"
 
 namespace slipway {
-class Graph;
+struct Graph;
 }
 
 namespace slipway::compiler {

@@ -54,6 +54,12 @@ VectorProduct vector_product(const Lowering& node, const Factors& factors) {
           {a, zero_or(node, zeros.a, a.type), b, zero_or(node, zeros.b, b.type)}};
 }
 
+/// The same for work that the matrix engine would do. A float sum then has the same bits on either.
+VectorProduct dense_product(const Lowering& node, const Factors& factors) {
+  if (is_float(factors.a.type)) return {VectorOp::fused_product, {factors.a, factors.b}};
+  return vector_product(node, factors);
+}
+
 /// Each output channel reads one input channel, which would leave the matrix engine nearly idle.
 View depthwise_sums(const Lowering& node, View image, const View& weights, const Window& window,
                     ZeroPoints zeros, ElementType result) {
@@ -102,7 +108,7 @@ View vector_convolution_sums(const Lowering& node, const View& image, const View
   const int64_t outputs = weights.shape[0] / groups;
   const View filters = builder.reshape(weights, {groups, outputs, columns.shape[2], 1});
   if (zeros.b && zeros.b->rank() > 0) zeros.b = builder.reshape(*zeros.b, {groups, outputs, 1, 1});
-  const auto [op, inputs] = vector_product(node, {with_axis(columns, 2), filters, zeros});
+  const auto [op, inputs] = dense_product(node, {with_axis(columns, 2), filters, zeros});
   return builder.reshape(builder.reduce(Reduction::sum, op, inputs, {3}, result),
                          {image.shape[0], weights.shape[0], window.output[0], window.output[1]});
 }
@@ -127,7 +133,7 @@ View matmul_sums(const Lowering& node, const View& a, const View& b, const ZeroP
     return node.builder.multiply(factors->a, factors->b, factors->zeros, result);
   }
   const auto [op, inputs] =
-      vector_product(node, {with_axis(a, a.rank()), with_axis(b, b.rank() - 2), zeros});
+      dense_product(node, {with_axis(a, a.rank()), with_axis(b, b.rank() - 2), zeros});
   const int terms_axis = std::max(a.rank(), b.rank()) - 1;
   return node.builder.reshape(node.builder.reduce(Reduction::sum, op, inputs, {terms_axis}, result),
                               node.output.shape);

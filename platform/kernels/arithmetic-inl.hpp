@@ -135,6 +135,7 @@ inline void compute_floats(spec::VectorOp op, Strip* inputs, int64_t count, floa
     case square_root: return each([=](int64_t i) { return std::sqrt(a[i]); });
     case exp: return each([=](int64_t i) { return std::exp(a[i]); });
     case log: return each([=](int64_t i) { return std::log(a[i]); });
+    case fused_product: return each([=](int64_t i) { return a[i] * b[i]; });
     case log_one_plus: return each([=](int64_t i) { return std::log1p(a[i]); });
     case tanh: return each([=](int64_t i) { return std::tanh(a[i]); });
     case erf: return each([=](int64_t i) { return std::erf(a[i]); });
@@ -214,6 +215,20 @@ void combine_strip(spec::Reduction reduction, const T* values, int64_t rows, int
     case spec::Reduction::product: return with([](T a, T b) { return times(a, b); });
     case spec::Reduction::minimum: return with([](T a, T b) { return least(a, b); });
     default: return with([](T a, T b) { return greatest(a, b); });
+  }
+}
+
+/// As combine_strip for a sum, of products that are not rounded first.
+inline void add_fused_products(const float* a, const float* b, int64_t rows, int64_t columns,
+                               bool folds, float* totals) {
+  if (!folds) {
+    fill_strip(totals, rows * columns, [=](int64_t i) { return std::fma(a[i], b[i], totals[i]); });
+    return;
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t i = row * columns; i < (row + 1) * columns; ++i) {
+      totals[row] = std::fma(a[i], b[i], totals[row]);
+    }
   }
 }
 

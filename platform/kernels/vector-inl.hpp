@@ -95,13 +95,17 @@ class VectorRun {
     }
   }
 
-  Strip& compute(const Corner& corner, int64_t count) {
+  void load_inputs(const Corner& corner) {
     for (int i = 0; i < plan_.input_count; ++i) {
       if (command_.inputs[i].immediate) continue;
       const ElementBlock block = block_of(i, corner);
       if (block != loaded_[i]) load_input(i, source_, block);
       loaded_[i] = block;
     }
+  }
+
+  Strip& compute(const Corner& corner, int64_t count) {
+    load_inputs(corner);
     const spec::VectorOp op = command_.op;
     Strip* inputs = scratch_.inputs.data();
     Strip& result = scratch_.result;
@@ -141,6 +145,19 @@ class VectorRun {
   }
 
   template <class T>
+  void combine(const Corner& terms, int64_t rows, int64_t columns, T* totals) {
+    if constexpr (std::is_same_v<T, float>) {
+      if (command_.op == spec::VectorOp::fused_product && plan_.reduction == spec::Reduction::sum) {
+        load_inputs(terms);
+        return add_fused_products(scratch_.inputs[0].as<float>(), scratch_.inputs[1].as<float>(),
+                                  rows, columns, plan_.folds_columns, totals);
+      }
+    }
+    combine_strip(plan_.reduction, evaluate<T>(terms, rows * columns), rows, columns,
+                  plan_.folds_columns, totals);
+  }
+
+  template <class T>
   const T* reduce(const Corner& corner, const ElementBlock& outputs) {
     const ElementType type = plan_.types[output_operand];
     T* totals = scratch_.totals.as<T>();
@@ -155,9 +172,7 @@ class VectorRun {
     do {
       for (int64_t column = corner.column; column < end; column += strip_columns_) {
         const int64_t columns = std::min(strip_columns_, end - column);
-        const T* values =
-            evaluate<T>({term.addresses(), corner.row, column}, outputs.rows * columns);
-        combine_strip(plan_.reduction, values, outputs.rows, columns, plan_.folds_columns, totals);
+        combine({term.addresses(), corner.row, column}, outputs.rows, columns, totals);
       }
     } while (term.advance());
     return totals;

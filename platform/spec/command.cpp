@@ -24,7 +24,7 @@ constexpr std::array<VectorOpFacts, vector_op_count> vector_op_facts = {{
     {"sigmoid", 1},      {"offset_product", 4},
     {"quantize", 3},     {"dequantize", 3},
     {"requantize", 4},   {"quantized_add", 5},
-    {"log_one_plus", 1},
+    {"log_one_plus", 1}, {"fused_product", 2},
 }};
 static_assert(vector_op_facts.back().inputs > 0, "every operation is listed");
 

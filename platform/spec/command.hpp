@@ -134,8 +134,9 @@ enum class VectorOp : uint8_t {
   requantize,      ///< saturate(rint(float(a + b) * c) + d), summed in int32 if a's type fits
   quantized_add,   ///< saturate(rint(fma(a, b, fma(c, d, e))))
   log_one_plus,
+  fused_product,  ///< a * b in floats. A float sum takes it unrounded, as the matrix engine does.
 };
-inline constexpr int vector_op_count = static_cast<int>(VectorOp::log_one_plus) + 1;
+inline constexpr int vector_op_count = static_cast<int>(VectorOp::fused_product) + 1;
 
 std::string_view name_of(VectorOp op);
 int input_count(VectorOp op);

@@ -262,8 +262,8 @@ std::vector<std::string> comparison_notes(const Sweep& sweep) {
     }
     if (count == 0) continue;
     notes.push_back(
-        fmt::format("{} differs by {:.1f}% on average and {:.1f}% at most, in {} cases.", name,
-                    sum / count, worst, count));
+        fmt::format("{} differs by {:.1f}% on average and {:.1f}% at most, in {} case{}.", name,
+                    sum / count, worst, count, count == 1 ? "" : "s"));
   }
   return notes;
 }

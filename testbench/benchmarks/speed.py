@@ -15,8 +15,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+import onnx
 import onnxruntime
-from measure import ROOT, SLIPWAY, cost_of_slipway, median_cost, onnxruntime_seconds
+from measure import ROOT, SLIPWAY, Cost, cost_of_slipway, median_cost, onnxruntime_seconds
 
 
 @dataclass
@@ -94,6 +96,44 @@ def scaling(_options: argparse.Namespace, folder: Path) -> Iterator[Figure]:
     yield beside("10,000 cases against 1,000", seconds[1], seconds[0], 11)
 
 
+def residual_chain(blocks: int, batch: int, folder: Path) -> Path:
+    """Each block is a 3x3 convolution of 64 channels at 56x56, an Add and a Relu."""
+    generator = np.random.default_rng(0)
+    nodes, weights = [], []
+    for block in range(blocks):
+        x, w, y, s = (f"{name}{block}" for name in "xwys")
+        values = generator.normal(0, 0.01, (64, 64, 3, 3)).astype(np.float32)
+        weights.append(onnx.numpy_helper.from_array(values, w))
+        nodes += [
+            onnx.helper.make_node("Conv", [x, w], [y], pads=[1] * 4),
+            onnx.helper.make_node("Add", [x, y], [s]),
+            onnx.helper.make_node("Relu", [s], [f"x{block + 1}"]),
+        ]
+    first, last = (
+        onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, (batch, 64, 56, 56))
+        for name in ("x0", f"x{blocks}")
+    )
+    graph = onnx.helper.make_graph(nodes, "chain", [first], [last], weights)
+    path = folder / f"chain-{blocks}-{batch}.onnx"
+    onnx.save(onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 17)]), path)
+    return path
+
+
+def growth(options: argparse.Namespace, folder: Path) -> Iterator[Figure]:
+    def cost_of(blocks: int, batch: int, clusters: int) -> Cost:
+        model = residual_chain(blocks, batch, folder)
+        return median_cost(options.rounds, "run", model, "--set", f"clusters={clusters}")
+
+    base = cost_of(30, 1, 1)
+    for name, cost in (
+        ("300 blocks against 30", cost_of(300, 1, 1)),
+        ("a batch of 10 against 1", cost_of(30, 10, 1)),
+        ("160 tiles against 16", cost_of(30, 1, 10)),
+    ):
+        yield beside(f"{name}, time", cost.cpu_seconds, base.cpu_seconds, 10)
+        yield Figure(f"{name}, memory", cost.peak_bytes / base.peak_bytes, "times", 10)
+
+
 def processor() -> str:
     text = Path("/proc/cpuinfo").read_text()
     names = [line.split(":")[1].strip() for line in text.splitlines() if "model name" in line]
@@ -103,7 +143,7 @@ def processor() -> str:
 
 
 def main() -> int:
-    suites = {suite.__name__: suite for suite in (resnet, gemm, rtl, pim, zoo, scaling)}
+    suites = {suite.__name__: suite for suite in (resnet, gemm, rtl, pim, zoo, scaling, growth)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

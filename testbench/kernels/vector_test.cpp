@@ -90,6 +90,7 @@ float float_result(VectorOp op, const std::array<float, 5>& inputs) {
     case VectorOp::copy: return a;
     case VectorOp::add: return a + b;
     case VectorOp::subtract: return a - b;
+    case VectorOp::fused_product:
     case VectorOp::multiply: return a * b;
     case VectorOp::divide: return a / b;
     case VectorOp::minimum: return std::isunordered(a, b) ? NAN : std::min(a, b);
@@ -176,6 +177,15 @@ void check_vector_command(const VectorCommand& command, RandomMemory& memory) {
     }
     const spec::VectorOperand output = at_point(command.output, command, point);
     const bool starts = results.insert(output.address).second && !command.accumulate;
+    if (command.op == VectorOp::fused_product && command.reduction == Reduction::sum &&
+        is_float(output.type)) {
+      const auto real = [&](const auto& operand) {
+        return memory.real(operand.type, operand.address);
+      };
+      memory.set_float(output.type, output.address,
+                       std::fma(real(inputs[0]), real(inputs[1]), starts ? 0 : real(output)));
+      continue;
+    }
     apply_once(command.op, inputs, starts ? output : spare, memory);
     if (!starts) {
       apply_once(combiners[static_cast<int>(command.reduction)], {output, spare}, output, memory);

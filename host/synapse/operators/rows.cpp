@@ -21,6 +21,15 @@ Operator reduction(std::string_view name, Op op) {
           }};
 }
 
+Operator position_of_extreme(std::string_view name, Op op) {
+  return {name, [op](const NodeBuilder& node) {
+            const ValueId x = node.input(0);
+            const int64_t axis =
+                node.axis(x, node.params<ns_Reduction::Params>().reductionDimension);
+            return std::vector{node.graph.add(op, {x}, {.axis = axis})};
+          }};
+}
+
 std::vector<ValueId> build_softmax(const NodeBuilder& node) {
   const ValueId x = node.input(0);
   return {node.graph.add(Op::softmax, {x},
@@ -73,13 +82,11 @@ std::vector<ValueId> build_rms_norm(const NodeBuilder& node) {
 
 std::vector<Operator> row_operators() {
   return {
-      reduction("reduce_sum", Op::reduce_sum),
-      reduction("reduce_max", Op::reduce_max),
-      reduction("reduce_min", Op::reduce_min),
-      reduction("reduce_mean", Op::reduce_mean),
-      {"softmax", build_softmax},
-      {"layer_norm", build_layer_norm, 3, 3},
-      {"rms_norm", build_rms_norm, 2, 2},
+      reduction("reduce_sum", Op::reduce_sum),    reduction("reduce_max", Op::reduce_max),
+      reduction("reduce_min", Op::reduce_min),    reduction("reduce_mean", Op::reduce_mean),
+      reduction("reduce_prod", Op::reduce_prod),  position_of_extreme("argmax", Op::arg_max),
+      position_of_extreme("argmin", Op::arg_min), {"softmax", build_softmax},
+      {"layer_norm", build_layer_norm, 3, 3},     {"rms_norm", build_rms_norm, 2, 2},
       {"rms_norm_ex", build_rms_norm, 2, 2},
   };
 }

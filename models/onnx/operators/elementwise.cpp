@@ -116,6 +116,47 @@ ValueId import_gelu(NodeReader& node) {
   return node.graph().add(exact ? Op::gelu : Op::gelu_tanh, node.inputs());
 }
 
+ValueId add_unequal(GraphBuilder& graph, ValueId left, ValueId right) {
+  return graph.add(Op::logical_not, {graph.add(Op::equal, {left, right})});
+}
+
+ValueId import_xor(NodeReader& node) {
+  return add_unequal(node.graph(), node.input(0), node.input(1));
+}
+
+ValueId import_is_nan(NodeReader& node) {
+  return add_unequal(node.graph(), node.input(0), node.input(0));
+}
+
+ValueId import_is_inf(NodeReader& node) {
+  GraphBuilder& graph = node.graph();
+  const ValueId x = node.input(0);
+  require(is_float(graph.type(x)), "a float input");
+  // Nothing equals NaN.
+  const auto equals = [&](const std::string& flag, float value) {
+    const double wanted = node.flag(flag, true) ? value : std::numeric_limits<double>::quiet_NaN();
+    return graph.add(Op::equal, {x, graph.scalar(graph.type(x), wanted)});
+  };
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  return graph.add(Op::logical_or,
+                   {equals("detect_negative", -infinity), equals("detect_positive", infinity)});
+}
+
+ValueId import_mod(NodeReader& node) {
+  GraphBuilder& graph = node.graph();
+  const ValueId a = node.input(0);
+  const ValueId b = node.input(1);
+  if (is_float(graph.type(a))) unsupported("Mod of floats");
+  const ValueId rest = graph.add(Op::sub, {a, graph.add(Op::mul, {graph.add(Op::div, {a, b}), b})});
+  if (node.flag("fmod")) return rest;
+  // The result takes the divisor's sign.
+  const ValueId zero = graph.scalar(graph.type(a), 0);
+  const ValueId signs_differ =
+      add_unequal(graph, graph.add(Op::less, {rest, zero}), graph.add(Op::less, {b, zero}));
+  const ValueId wraps = graph.add(Op::logical_and, {signs_differ, add_unequal(graph, rest, zero)});
+  return graph.add(Op::where, {wraps, graph.add(Op::add, {rest, b}), rest});
+}
+
 ValueId import_cast(NodeReader& node) {
   // Both apply only to 8-bit floats.
   node.ignore("saturate");
@@ -156,6 +197,7 @@ std::vector<Operator> elementwise_operators() {
       {"Sub", 1, import_direct<Op::sub>},
       {"Mul", 1, import_direct<Op::mul>},
       {"Div", 1, import_direct<Op::div>, "Integers round towards zero; dividing one by 0 gives 0"},
+      {"Mod", 10, import_mod, "Integers only"},
       {"Sum", 1, import_variadic<Op::add>},
       {"Mean", 1, import_mean},
       {"Min", 1, import_variadic<Op::min>},
@@ -168,6 +210,9 @@ std::vector<Operator> elementwise_operators() {
       {"Not", 1, import_direct<Op::logical_not>},
       {"And", 1, import_direct<Op::logical_and>},
       {"Or", 1, import_direct<Op::logical_or>},
+      {"Xor", 7, import_xor},
+      {"IsNaN", 9, import_is_nan},
+      {"IsInf", 10, import_is_inf},
       {"Where", 9, import_direct<Op::where>},
       {"Cast", 6, import_cast, "Floats saturate to integers; inside a graph, float64 is float32"},
   };

@@ -42,6 +42,31 @@ ValueId import_arg_extreme(NodeReader& node) {
   return drop_axes_unless_kept(node, node.graph().add(Kind, {x}, attributes), {attributes.axis});
 }
 
+/// Each step adds the sums from twice as far away.
+ValueId import_cumulative_sum(NodeReader& node) {
+  GraphBuilder& graph = node.graph();
+  const ElementType type = graph.type(node.input(0));
+  const Shape shape = graph.shape(node.input(0));
+  const std::vector<int64_t> axes = normalize_axes(node.integer_contents(1), std::ssize(shape));
+  require(axes.size() == 1, "one axis");
+  const int64_t axis = axes[0];
+  const bool reverse = node.flag("reverse");
+  const auto shifted = [&](ValueId x, int64_t distance) {
+    const ValueId zero = graph.scalar(graph.type(x), 0);
+    if (distance == shape[axis]) return graph.expand(zero, shape);
+    Shape starts(shape.size(), 0);
+    starts[axis] = reverse ? 0 : distance;
+    const ValueId kept = graph.slice(x, axis, reverse ? distance : 0, shape[axis] - distance);
+    return graph.add_shaped(Op::pad, {kept, zero}, shape, {.starts = starts});
+  };
+  ValueId sums = graph.cast(node.input(0), is_float(type) ? ElementType::float32 : type);
+  if (node.flag("exclusive") && shape[axis] > 0) sums = shifted(sums, 1);
+  for (int64_t distance = 1; distance < shape[axis]; distance *= 2) {
+    sums = graph.add(Op::add, {sums, shifted(sums, distance)});
+  }
+  return graph.cast(sums, type);
+}
+
 }  // namespace
 
 ValueId add_reduction(NodeReader& node, Op op, ValueId x, std::vector<int64_t> axes) {
@@ -60,6 +85,7 @@ std::vector<Operator> reduction_operators() {
       {"ReduceMin", 1, import_reduction<Op::reduce_min>},
       {"ReduceProd", 1, import_reduction<Op::reduce_prod>},
       {"ReduceL2", 1, import_reduce_l2},
+      {"CumSum", 11, import_cumulative_sum, "A step for each doubling of the axis"},
       {"ArgMax", 1, import_arg_extreme<Op::arg_max>},
       {"ArgMin", 1, import_arg_extreme<Op::arg_min>},
   };

@@ -21,6 +21,7 @@ std::vector<Family> operator_families() {
           {"Quantisation", quantization_operators()},
           {"Shapes and constants", shape_operators()},
           {"Data movement", movement_operators()},
+          {"Indexing", indexing_operators()},
           {"Resizing", resize_operators()}};
 }
 

@@ -32,6 +32,7 @@ std::vector<Operator> reduction_operators();
 std::vector<Operator> quantization_operators();
 std::vector<Operator> shape_operators();
 std::vector<Operator> movement_operators();
+std::vector<Operator> indexing_operators();
 std::vector<Operator> resize_operators();
 
 /// Null if the node's operator is unsupported at every opset.

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "models/builder.hpp"
 #include "models/zoo/zoo.hpp"
 #include "platform/spec/target_file.hpp"
 #include "testbench/compiler/on_device/trial.hpp"
@@ -46,6 +47,16 @@ TEST(Pipeline, AModelThatCannotFitIsToldHowManyCrossbarsItNeeds) {
               }),
               HasSubstr("does-not-fit: the model needs at least 2,864 crossbars of 128x128, and "
                         "pim-a has 2,688"));
+}
+
+TEST(Pipeline, AFloatProductOnVectorEnginesHasTheBitsOfAMatrixEngine) {
+  GraphBuilder builder;
+  const ValueId a = builder.input("a", ElementType::float32, {9, 700});
+  builder.output(builder.add(Op::matmul, {a, builder.input("b", ElementType::float32, {700, 5})}),
+                 "c");
+  const Graph graph = builder.finish();
+  EXPECT_EQ(Trial(graph, spec::load_target("pim-c")).run().outputs,
+            Trial(graph, spec::load_target("npu-1k")).run().outputs);
 }
 
 TEST(Pipeline, TakesNoPins) {

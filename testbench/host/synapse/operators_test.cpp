@@ -107,6 +107,9 @@ TEST_F(Operators, InEveryType) {
     }
     expect(("reduce_sum_" + suffix).c_str(), {{{2}, {4, 6}, type}}, {{{1}, {10}, type}});
     expect(("reduce_mean_" + suffix).c_str(), {{{2}, {4, 6}, type}}, {{{1}, {5}, type}});
+    expect(("reduce_prod_" + suffix).c_str(), {{{2}, {4, 6}, type}}, {{{1}, {24}, type}});
+    expect(("argmax_" + suffix).c_str(), {{{3}, {5, 6, 4}, type}}, {{{1}, {1}, syn_type_int32}});
+    expect(("argmin_" + suffix).c_str(), {{{3}, {5, 6, 4}, type}}, {{{1}, {2}, syn_type_int32}});
     const float low = type == syn_type_uint8 ? 0 : -2;
     expect(("relu_" + suffix).c_str(), {{{2}, {low, 3}, type}}, {{{2}, {0, 3}, type}});
     expect(("abs_" + suffix).c_str(), {{{2}, {low, 3}, type}}, {{{2}, {-low, 3}, type}});

@@ -2,6 +2,8 @@
 #ifndef SLIPWAY_SYNAPSE_COMMON_TYPES_HPP
 #define SLIPWAY_SYNAPSE_COMMON_TYPES_HPP
 
+#include <cstring>  // Programs rely on it coming with these headers.
+
 #include "synapse_common_types.h"
 
 // NOLINTBEGIN(readability-identifier-naming)
