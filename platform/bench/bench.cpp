@@ -5,6 +5,7 @@
 
 #include "platform/datapath/clock.hpp"
 #include "platform/datapath/datapath.hpp"
+#include "platform/datapath/simulate.hpp"
 #include "platform/memory/external_memory.hpp"
 #include "platform/spec/target_file.hpp"
 #include "support/error.hpp"
@@ -64,7 +65,7 @@ Bench::Bench(const BenchOptions& options)
     : target_(spec::load_target(options.target, options.settings)) {
   begin_new_simulation();
   system_ = std::make_unique<System>("bench", target_, options);
-  sc_core::sc_start(sc_core::SC_ZERO_TIME);
+  simulate(sc_core::SC_ZERO_TIME);
   keep_writes({});
   next_job();
 }
@@ -127,12 +128,12 @@ void Bench::start() {
 
 std::string Bench::run() {
   start();
-  sc_core::sc_start();
+  simulate();
   if (fault()) return fault()->kind + ": " + fault()->message;
   return system_->datapath.idle() ? "done" : "hung";
 }
 
-void Bench::advance(int64_t cycles) { sc_core::sc_start(Clock(target_).time_of(cycles)); }
+void Bench::advance(int64_t cycles) { simulate(Clock(target_).time_of(cycles)); }
 void Bench::reset() { system_->datapath.reset(); }
 void Bench::inject(Injection injection, int64_t skip) { system_->datapath.inject(injection, skip); }
 

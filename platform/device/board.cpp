@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "platform/datapath/simulate.hpp"
 #include "platform/npu/payload.hpp"
 #include "platform/spec/address_map.hpp"
 #include "support/error.hpp"
@@ -52,7 +53,7 @@ void Board::access_register(bool is_write, uint32_t offset, uint32_t& value) {
                   {reinterpret_cast<uint8_t*>(&value), sizeof value});
   sc_core::sc_time delay;
   to_npu_->b_transport(payload, delay);
-  sc_core::sc_start(clock_.time_of(register_access_cycles));
+  simulate(clock_.time_of(register_access_cycles));
 }
 
 void Board::access_memory(bool is_write, uint32_t address, std::span<uint8_t> bytes) {
@@ -72,7 +73,7 @@ bool Board::wait_for_interrupt(uint64_t deadline, const std::function<void()>& m
     const sc_core::sc_time left = clock_.time_of(end - clock_.now());
     const int64_t idle_cycles =
         clock_.cycles_in(std::min(left, sc_core::sc_time_to_pending_activity()));
-    sc_core::sc_start(std::min(left, clock_.time_of(idle_cycles + slice_cycles)));
+    simulate(std::min(left, clock_.time_of(idle_cycles + slice_cycles)));
     meanwhile();
   }
   host_is_waiting_ = false;

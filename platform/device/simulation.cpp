@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "platform/datapath/simulate.hpp"
 #include "platform/device/board.hpp"
 #include "platform/device/gdb_stub.hpp"
 #include "platform/device/injector.hpp"
@@ -165,7 +166,7 @@ Simulation::Simulation(const spec::Target& target, const protocol::Hello& hello,
     };
   }
   if (!settings.gdb_address.empty()) parts.attach_debugger(settings.gdb_address);
-  sc_core::sc_start(sc_core::SC_ZERO_TIME);
+  simulate(sc_core::SC_ZERO_TIME);
 }
 
 Simulation::~Simulation() = default;
