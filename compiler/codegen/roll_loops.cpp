@@ -52,8 +52,8 @@ bool gives_iteration(const spec::Loop& loop, spec::WordView body, spec::WordView
   return true;
 }
 
-/// The longest loop whose body is `length` items from `first`, which repeat at least once.
-spec::Loop longest_loop(const Items& items, size_t first, size_t length) {
+/// The first two iterations of a loop whose body is `length` items from `first`.
+spec::Loop start_of_loop(const Items& items, size_t first, size_t length) {
   const spec::WordView body = items.words(first, length);
   const spec::WordView second = items.words(first + length, length);
   const bool has_third = items.alike(first, first + 2 * length, length);
@@ -64,11 +64,15 @@ spec::Loop longest_loop(const Items& items, size_t first, size_t length) {
     loop.patches.push_back({static_cast<uint16_t>(word), returns ? alternating : uint16_t{0},
                             second[word] - body[word]});
   }
+  return loop;
+}
+
+void extend_loop(const Items& items, size_t first, size_t length, spec::Loop& loop) {
+  const spec::WordView body = items.words(first, length);
   while (items.alike(first, first + loop.count * length, length) &&
          gives_iteration(loop, body, items.words(first + loop.count * length, length))) {
     ++loop.count;
   }
-  return loop;
 }
 
 size_t words_in(const spec::Loop& loop) { return loop.header_words() + loop.body_words; }
@@ -83,9 +87,11 @@ spec::Words roll_once(spec::WordView stream, size_t max_loop_words) {
     for (size_t length = 1; length <= longest_body_items && best_ratio > good_ratio; ++length) {
       if (!items.alike(first, first + length, length)) continue;
       if (items.words(first, length).size() >= max_loop_words) break;
-      spec::Loop loop = longest_loop(items, first, length);
+      spec::Loop loop = start_of_loop(items, first, length);
+      if (words_in(loop) > max_loop_words) continue;
+      extend_loop(items, first, length, loop);
       const double ratio = static_cast<double>(words_in(loop)) / loop.count / loop.body_words;
-      if (words_in(loop) > max_loop_words || ratio >= best_ratio) continue;
+      if (ratio >= best_ratio) continue;
       best = std::move(loop);
       best_length = length;
       best_ratio = ratio;
