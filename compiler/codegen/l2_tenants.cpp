@@ -41,11 +41,13 @@ int64_t peak_l2_bytes(std::vector<Report::Tenant> tenants) {
     int64_t bytes = 0;
     int64_t end = 0;
   };
-  std::map<std::pair<int, int>, Use> uses;
+  std::map<int, std::vector<Use>> uses;
   int64_t peak = 0;
   for (const Report::Tenant& tenant : tenants) {
+    std::vector<Use>& in_cluster = uses[tenant.cluster];
+    in_cluster.resize(std::max<size_t>(in_cluster.size(), tenant.last_region + 1));
     for (int region = tenant.first_region; region <= tenant.last_region; ++region) {
-      Use& use = uses[{tenant.cluster, region}];
+      Use& use = in_cluster[region];
       const int64_t end = std::max(use.end, tenant.offset + tenant.bytes);
       use = {use.bytes + end - std::max(use.end, tenant.offset), end};
       peak = std::max(peak, use.bytes);

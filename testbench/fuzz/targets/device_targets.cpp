@@ -25,6 +25,36 @@ std::vector<std::string> small_machine() {
   return {"cluster.rows=1", "local.size=64KB", "l2.size=64KB"};
 }
 
+double points_of(const spec::Command& command) {
+  double points = 1;
+  if (const auto* dma = std::get_if<spec::DmaCommand>(&command.operation)) {
+    for (const auto& each : dma->dimensions)
+      points *= 1.0 * each.pad_before + each.count + each.pad_after;
+  } else if (const auto* vector = std::get_if<spec::VectorCommand>(&command.operation)) {
+    for (const uint32_t count : std::span(vector->counts).first(vector->rank)) points *= count;
+  } else if (const auto* matrix = std::get_if<spec::MatrixCommand>(&command.operation)) {
+    points *= 1.0 * matrix->m() * matrix->k() * matrix->columns;
+  }
+  return points;
+}
+
+/// A valid command may have 2^40 points, which the fuzzer would take for a hang.
+bool is_brief(const spec::Words& stream) {
+  double points = 0;
+  try {
+    spec::Sequencer sequencer(stream);
+    for (int count = 0; count < cycles_per_wait && points < 1e7; ++count) {
+      const std::optional<spec::Command> command = sequencer.next();
+      if (!command) break;
+      if (count < 10) to_string(*command);
+      points += points_of(*command);
+    }
+  } catch (const Failure&) {
+    return true;  // The device must refuse it too.
+  }
+  return points < 1e7;
+}
+
 /// The first word picks the queue, and the rest is its stream.
 void run_commands(ByteView input) {
   static platform::Bench& bench = *new platform::Bench({"npu-4k", small_machine()});
@@ -38,15 +68,9 @@ void run_commands(ByteView input) {
   bench.write(platform::local(0), noise);
   const spec::Words& stream =
       bench.stream(words[0] % spec::queue_count(bench.target())) = {words.begin() + 1, words.end()};
+  if (!is_brief(stream)) return;
   bench.start();
   bench.advance(cycles_per_wait);
-
-  spec::Sequencer sequencer(stream);
-  for (int count = 0; count < 100; ++count) {
-    const std::optional<spec::Command> command = sequencer.next();
-    if (!command) break;
-    to_string(*command);
-  }
 }
 
 std::vector<Bytes> command_seeds() {
