@@ -126,7 +126,10 @@ class Inference {
         return reduced_shape({2, 3});
       case Op::arg_max:
       case Op::arg_min: return reduced_shape({at_.axis});
-      case Op::lrn: expect(rank() == 4 && at_.size > 0, "an image and a positive size"); break;
+      case Op::lrn:
+        expect(rank() == 4 && at_.size > 0 && at_.size <= 65536,
+               "an image and a size from 1 to 65536");
+        break;
       case Op::layer_norm:
         expect(rank() > 0, "an axis");
         for (int64_t index = 1; index < count(); ++index) {
