@@ -139,12 +139,36 @@ void run_protocol(ByteView input) {
   }
 }
 
+/// A whole inference, and a short session with each kind of request.
+std::vector<Bytes> protocol_seeds() {
+  Bytes session;
+  const auto add = [&](protocol::Type type, const Bytes& fields, uint32_t data_bytes = 0) {
+    const Bytes header = protocol::pack(type, static_cast<uint32_t>(fields.size()), data_bytes);
+    for (const Bytes& part : {header, fields, Bytes(data_bytes, 1)}) {
+      session.insert(session.end(), part.begin(), part.end());
+    }
+  };
+  using enum protocol::Type;
+  add(hello, protocol::pack(
+                 protocol::Hello{protocol::magic, protocol::version, "", 1, {"dma-error@1+2"}}));
+  add(map, protocol::pack(spec::host_window_base, 4096U));
+  add(write_memory, protocol::pack(spec::host_window_base), 8);
+  add(write_register, protocol::pack(SLIPWAY_REG_CORE_CONTROL, SLIPWAY_REG_CORE_CONTROL_RUN));
+  add(set_debug, protocol::pack(true, std::vector<uint32_t>{1}));
+  add(wait, protocol::pack(uint64_t{1000}));
+  add(read_register, protocol::pack(SLIPWAY_REG_IDENTITY));
+  add(read_memory, protocol::pack(spec::l2_base, 16U));
+  add(read_report, protocol::pack(protocol::capability::counters, uint64_t{0}));
+  add(unmap, protocol::pack(spec::host_window_base));
+  std::vector<Bytes> seeds = source_files({"testbench/formats/0.1/session.bin"});
+  seeds.push_back(session);
+  return seeds;
+}
+
 }  // namespace
 
 std::vector<Target> device_targets() {
-  return {{"commands", run_commands, command_seeds},
-          {"protocol", run_protocol,
-           [] { return source_files({"testbench/formats/0.1/session.bin"}); }}};
+  return {{"commands", run_commands, command_seeds}, {"protocol", run_protocol, protocol_seeds}};
 }
 
 }  // namespace slipway::fuzz
