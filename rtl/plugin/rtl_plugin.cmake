@@ -33,6 +33,14 @@ function(_slipway_verilator_runtime)
   target_link_libraries(slipway_verilated PUBLIC ZLIB::ZLIB Threads::Threads)
 endfunction()
 
+# Verilator's messages cut a path at its first space, so it is given relative ones.
+function(_slipway_relative_path result path)
+  file(REAL_PATH ${CMAKE_CURRENT_BINARY_DIR} base)
+  file(REAL_PATH ${path} path)
+  cmake_path(RELATIVE_PATH path BASE_DIRECTORY ${base})
+  set(${result} ${path} PARENT_SCOPE)
+endfunction()
+
 function(slipway_add_rtl_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "KIND;TOP"
                         "SOURCES;INCLUDE_DIRS;DEFINES;PARAMETERS;VERILATOR_ARGS")
@@ -64,7 +72,13 @@ function(slipway_add_rtl_plugin name)
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)
     file(GLOB found ${folder}/*.sv ${folder}/*.svh ${folder}/*.v ${folder}/*.vh)
     list(APPEND watched ${found})
+    _slipway_relative_path(folder ${folder})
     list(APPEND arguments -y ${folder})
+  endforeach()
+  set(files "")
+  foreach(source IN LISTS sources)
+    _slipway_relative_path(source ${source})
+    list(APPEND files ${source})
   endforeach()
   list(TRANSFORM arg_DEFINES PREPEND -D)
   list(TRANSFORM arg_PARAMETERS PREPEND -G)
@@ -77,7 +91,7 @@ function(slipway_add_rtl_plugin name)
             --top-module ${arg_TOP} --assert --no-timing -Wno-fatal --x-assign fast
             --trace-fst --trace-structs --trace-max-width 4096 --trace-max-array 8
             --unroll-count 8 --expand-limit 4
-            ${arguments} ${arg_DEFINES} ${arg_PARAMETERS} ${arg_VERILATOR_ARGS} ${sources}
+            ${arguments} ${arg_DEFINES} ${arg_PARAMETERS} ${arg_VERILATOR_ARGS} ${files}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DKIND=${arg_KIND} -P ${here}/wrap.cmake
     DEPENDS ${watched} ${here}/wrap.cmake ${here}/plugin.cpp.in
     COMMENT "Verilating ${name}"
