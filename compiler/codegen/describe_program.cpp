@@ -96,15 +96,15 @@ int64_t least_bytes(const KernelProgram& program, const Kernel& kernel, const Op
   return std::min(bytes, program.buffers[load.buffer].bytes());
 }
 
-int64_t memory_bound(const KernelProgram& program, const spec::Target& target) {
+int64_t memory_bound(const KernelProgram& program, const spec::Target& target,
+                     const std::vector<Region>& regions) {
   std::map<int, int64_t> needed;
-  for (const Kernel& kernel : program.kernels) {
-    const bool has_crossbars = target.has_crossbars() && kernel.is_product();
-    const Operand* programmed =
-        has_crossbars ? &kernel.loads[kernel.steps[0].inputs[1].index] : nullptr;
-    for (const Operand& load : kernel.loads) {
-      if (program.buffers[load.buffer].kind == Buffer::Kind::temporary || &load == programmed)
-        continue;
+  for (const Region& region : regions) {
+    const Kernel& kernel = region.problem.kernel;
+    for (size_t index = 0; index < kernel.loads.size(); ++index) {
+      const Operand& load = kernel.loads[index];
+      if (program.buffers[load.buffer].kind == Buffer::Kind::temporary) continue;
+      if (region.problem.loads[index].in_crossbars) continue;
       needed[load.buffer] = std::max(needed[load.buffer], least_bytes(program, kernel, load));
     }
   }
@@ -138,7 +138,7 @@ spec::Recipe describe_program(const KernelProgram& program, const spec::Target& 
   }
   add_values(program, placement, recipe);
   add_macs(program, target, recipe);
-  recipe.memory_bound_cycles = memory_bound(program, target);
+  recipe.memory_bound_cycles = memory_bound(program, target, regions);
   return recipe;
 }
 
