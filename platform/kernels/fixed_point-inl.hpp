@@ -23,14 +23,16 @@ HWY_INLINE T nibble_of(T byte, T high) {
   return (((high != 0 ? byte >> 4 : byte) & 15) ^ 8) - 8;
 }
 
-HWY_INLINE int64_t halved_up(int64_t value, int64_t bits) {
-  return bits == 0 ? value : plus<int64_t>(value >> (bits - 1), 1) >> 1;
+template <class Integer>
+HWY_INLINE Integer halved_up(Integer value, int64_t bits) {
+  return bits == 0 ? value : (value >> bits) + (value >> (bits - 1) & 1);
 }
 
 HWY_INLINE int64_t rescaled(int64_t product, int64_t shifts) {
   const int64_t high = halved_up(product, shifts & 63);
-  const int64_t size = halved_up(magnitude(high), shifts >> 8 & 63);
-  return high < 0 ? negated(size) : size;
+  // Only an unsigned number holds the magnitude of the lowest int64.
+  const uint64_t size = halved_up(static_cast<uint64_t>(magnitude(high)), shifts >> 8 & 63);
+  return static_cast<int64_t>(high < 0 ? -size : size);
 }
 
 HWY_INLINE int64_t rounded(double value) {

@@ -133,8 +133,8 @@ int64_t fixed_point_result(VectorOp op, const std::array<int64_t, 5>& inputs,
     const __int128_t divisor = __int128_t{1} << bits;
     return value / divisor - (value % divisor < 0 ? 1 : 0);
   };
-  const auto halves_up = [&](int64_t value, int bits) {
-    return bits == 0 ? value : wrapped(floored(wrapped(floored(value, bits - 1) + 1), 1));
+  const auto halves_up = [&](__int128_t value, int bits) {
+    return floored(2 * value + (__int128_t{1} << bits), bits + 1);
   };
   const auto saturated = [&](int64_t value) {
     return std::clamp(wrapped(__int128_t{value} + inputs[4]), range.lowest, range.highest);
@@ -149,9 +149,9 @@ int64_t fixed_point_result(VectorOp op, const std::array<int64_t, 5>& inputs,
     case VectorOp::bitwise_or: return a | b;
     case VectorOp::bitwise_xor: return a ^ b;
     case VectorOp::rescale: {
-      const int64_t high = halves_up(wrapped(__int128_t{sum} * c), d & 63);
+      const __int128_t high = halves_up(wrapped(__int128_t{sum} * c), d & 63);
       const __int128_t sign = high < 0 ? -1 : 1;
-      return saturated(wrapped(sign * halves_up(wrapped(sign * high), d >> 8 & 63)));
+      return saturated(wrapped(sign * halves_up(sign * high, d >> 8 & 63)));
     }
     default: {
       const double scaled = std::round((real ? *real + static_cast<double>(b) : sum) *
