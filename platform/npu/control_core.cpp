@@ -13,11 +13,12 @@ constexpr int64_t quantum_cycles = 256;
 constexpr uint32_t empty_address = 0x0DEAD000;
 
 /// Those of a short in-order pipeline.
-int cycles_of(Step step) {
+int cycles_of(Step step, spec::Target::Core core) {
   switch (step) {
-    case Step::load:
-    case Step::jump: return 2;
-    case Step::misaligned:
+    case Step::load: return core.access_cycles > 0 ? core.access_cycles : 2;
+    case Step::store: return std::max(core.access_cycles, 1);
+    case Step::misaligned: return std::max(core.access_cycles, 3);
+    case Step::jump: return core.jump_cycles;
     case Step::multiply:
     case Step::interrupt:
     case Step::exception: return 3;
@@ -32,8 +33,9 @@ std::span<uint8_t> low_bytes_of(uint32_t& value, int count) {
 
 }  // namespace
 
-ControlCore::ControlCore(const sc_core::sc_module_name& name, const Clock& clock, Port port)
-    : sc_module(name), clock_(clock), port_(std::move(port)) {
+ControlCore::ControlCore(const sc_core::sc_module_name& name, const Clock& clock,
+                         spec::Target::Core timing, Port port)
+    : sc_module(name), clock_(clock), timing_(timing), port_(std::move(port)) {
   SC_THREAD(run);
 }
 
@@ -88,7 +90,7 @@ void ControlCore::run_one_step() {
   const uint64_t retired = hart_.retired;
   const Step step = hart_.step();
   instructions_ += hart_.retired - retired;
-  cycles_ahead_ += cycles_of(step);
+  cycles_ahead_ += cycles_of(step, timing_);
 
   locked_up_ = step == Step::exception && pc == hart_.trap_vector();
   if (step == Step::wait || locked_up_ || cycles_ahead_ >= quantum_cycles) catch_up();

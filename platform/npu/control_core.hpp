@@ -11,6 +11,7 @@
 #include "platform/riscv/hart.hpp"
 #include "platform/riscv/machine_timer.hpp"
 #include "platform/simulation/clock.hpp"
+#include "platform/spec/target/target.hpp"
 
 namespace slipway::platform {
 
@@ -27,7 +28,8 @@ class ControlCore : public sc_core::sc_module, private riscv::Bus {
     std::function<void()> lock_up;
   };
 
-  ControlCore(const sc_core::sc_module_name& name, const Clock& clock, Port port);
+  ControlCore(const sc_core::sc_module_name& name, const Clock& clock, spec::Target::Core timing,
+              Port port);
 
   void start(uint32_t entry);
   void stop();
@@ -65,6 +67,7 @@ class ControlCore : public sc_core::sc_module, private riscv::Bus {
   bool is_memory(uint32_t address) const override;
 
   Clock clock_;
+  spec::Target::Core timing_;
   Port port_;
   SparseBytes memory_{SLIPWAY_CONTROL_MEMORY_BYTES};
   riscv::Hart hart_{*this, SLIPWAY_CONTROL_MEMORY};

@@ -22,7 +22,7 @@ Npu::Npu(const sc_core::sc_module_name& name, const spec::Target& target,
     : sc_module(name),
       clock_(target),
       datapath_("datapath", target, options),
-      core_("core", clock_,
+      core_("core", clock_, target.core,
             {.access = std::bind_front(&Npu::access_for_core, this),
              .lock_up = [this] { raise_interrupt(SLIPWAY_REG_INTERRUPT_STATUS_LOCKUP); }}),
       dispatcher_("dispatcher", registers_, datapath_, std::bind_front(&Npu::raise_event, this)) {

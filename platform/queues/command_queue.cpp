@@ -28,6 +28,13 @@ Level farthest_level(const Work& work) {
   return farthest;
 }
 
+/// Those of the states of rtl/queue: one for each word, and a few more.
+int64_t decoding_cycles(const spec::Command& command, spec::Sequencer::Effort effort) {
+  constexpr int64_t per_command = 4;
+  constexpr int64_t per_patch = 3;
+  return effort.words + per_command + std::ssize(command.waits) + per_patch * effort.patches;
+}
+
 }  // namespace
 
 CommandQueue::CommandQueue(const sc_core::sc_module_name& name, const spec::Target& target,
@@ -97,13 +104,20 @@ void CommandQueue::run_stream(Stream stream) {
   scalars_ = {};
   bool stamped = false;
   spec::Command command;
-  while (const std::optional<spec::WordView> item = fetcher_.next(cycle_)) {
+  int64_t decodes_from = cycle_;  // A command is decoded while the one before it runs.
+  int64_t asked_at = cycle_;
+  for (; const std::optional<spec::WordView> item = fetcher_.next(cycle_); asked_at = cycle_) {
+    if (cycle_ > asked_at) decodes_from = cycle_;
     spec::Sequencer sequencer(*item);
     while (sequencer.next(scalars_, command)) {
+      if (target_.queue.serial) {
+        cycle_ = std::max(cycle_, decodes_from + decoding_cycles(command, sequencer.take_effort()));
+      }
       tag_ = command.tag;
       stamped = stamped || command.stamp != 0;
       wiring_.scoreboard.raise(number_, command.stamp, previous_, cycle_);
       execute(command);
+      decodes_from = wiring_.scoreboard[previous_].start;
       tag_.reset();
     }
   }

@@ -85,6 +85,10 @@ void Fetcher::request_up_to(int64_t end, int64_t cycle) {
     const int64_t words = std::min(fetch_words, end - at);
     Burst burst =
         port_.burst(Traffic::fetch, false, address_ + at * word_bytes, words * word_bytes);
+    if (target_.queue.serial) {  // Each word takes a whole cycle of the memory.
+      burst.bytes =
+          std::max(burst.bytes, static_cast<double>(words) * target_.external.read_bandwidth);
+    }
     burst.time.first = burst.time.last = std::max(burst.time.first, static_cast<double>(cycle));
     Arrival& arrival = arrivals_.emplace_back(Arrival{at + words});
     if (memory != nullptr) {

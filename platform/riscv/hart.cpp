@@ -166,7 +166,7 @@ Hart::Step Hart::execute_store(uint32_t instruction) {
       !bus_->store(address, bytes, x[rs2_of(instruction)])) {
     return trap(Cause::store_fault, address);
   }
-  return is_aligned ? Step::simple : Step::misaligned;
+  return is_aligned ? Step::store : Step::misaligned;
 }
 
 Hart::Step Hart::jump_and_link(uint32_t instruction, uint32_t target) {

@@ -49,6 +49,7 @@ class Hart {
   enum class Step : uint8_t {
     simple,
     load,
+    store,
     misaligned,
     jump,
     multiply,

@@ -16,12 +16,12 @@ l2:
   bank_bandwidth: 8 B/cycle              # rtl
   ports: 1                               # rtl
   port_bandwidth: 8 B/cycle              # rtl
-  latency: 1 cycles                      # rtl
+  latency: 3 cycles                      # rtl: with a register each way
 local:
   size: 64KiB                            # assumed
   banks: 1                               # rtl: the port that the matrix engine leaves to others
   bandwidth: 8 B/cycle                   # rtl
-  latency: 1 cycles                      # rtl
+  latency: 3 cycles                      # rtl: with a register each way
 matrix:
   rows: 4                                # assumed
   columns: 8                             # assumed
@@ -52,7 +52,7 @@ dma:
   external_out: 1                        # assumed
   channel_bandwidth: 8 B/cycle           # rtl
   external_channel_bandwidth: 8 B/cycle  # rtl
-  start_cycles: 12 cycles                # rtl: a look-up in the address table, and the pipeline
+  start_cycles: 14 cycles                # rtl: a look-up in the address table, and the pipeline
   index_cycles: 5 cycles                 # rtl: it drains, asks for the index, and multiplies it
   outstanding: 1                         # rtl: a channel runs one command at a time
 interconnect:
@@ -68,3 +68,7 @@ external:
 queue:
   buffer: 2KiB                           # assumed
   scalars: false                         # rtl
+  serial: true                           # rtl
+core:
+  access_cycles: 5 cycles                # rtl: two of its own, and a memory's latency
+  jump_cycles: 3 cycles                  # rtl: to an odd halfword it takes 4

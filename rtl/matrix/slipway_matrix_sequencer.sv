@@ -31,22 +31,29 @@ module slipway_matrix_sequencer
   word_t column_q;
   word_t c_offset_q;
   word_t rows_left, columns_left;
-  logic phase_ends, block_ends, column_ends;
+  logic phase_ends, block_ends, column_ends, last_rows_q, last_columns_q;
 
   assign rows_left    = cmd_i.m - row_q;
   assign columns_left = cmd_i.n - column_q;
   assign phase_ends   = phase_q == Step ? count_q + 1 == cmd_i.k
                                         : phase_q == ZeroA || phase_q == ZeroB || count_q == Rows - 1;
   assign block_ends   = phase_ends && phase_q == (Drains ? Drain : Step);
-  assign column_ends  = block_ends && rows_left <= Rows;
+  assign column_ends  = block_ends && last_rows_q;
 
   assign phase_o      = phase_q;
   assign row_o        = count_q[$clog2(Rows)-1:0];
-  assign rows_used_o  = ~({Rows{1'b1}} << rows_left);
   assign column_o     = column_q;
   assign columns_o    = columns_left < Columns ? columns_left : Columns;
   assign c_address_o  = cmd_i.c + c_offset_q + bytes_of(column_q, cmd_i.c_type);
-  assign last_o       = column_ends && columns_left <= Columns;
+  assign last_o       = column_ends && last_columns_q;
+
+  // These lag by a cycle, to keep the subtractions out of the handshakes. In a block's first cycle
+  // only its row 0 matters, which is always used.
+  always_ff @(posedge clk_i) begin
+    rows_used_o    <= ~({Rows{1'b1}} << rows_left) | Rows'(1);
+    last_rows_q    <= rows_left <= Rows;
+    last_columns_q <= columns_left <= Columns;
+  end
 
   always_comb begin
     if (last_o) phase_d = Idle;

@@ -60,7 +60,7 @@ module slipway_channel
   logic [6:0] moves;
   logic [5:0] at_data;
   word_t next_run_at[2], index_stride;
-  logic merges, is_data, ends_part, issues, out_of_range, can_read, notes_full, no_notes, no_data;
+  logic merges, is_data, ends_part, walks, issues, out_of_range, notes_full, no_notes, no_data;
   logic [3:0] bytes;
   word_t addresses[2];
   logic [4:0] unwritten_q;
@@ -82,31 +82,32 @@ module slipway_channel
     assign {next_run_at[Source], next_run_at[Destination], index_stride} = '0;
   end
 
-  // A piece stops at the end of its part, of an entry of the table, and of a word of the outside.
+  // A piece stops at the end of its part, and of a word of the outside. Its size decides the next
+  // step, so that takes only the ends of each address, and no long sum. The sums then check it.
+  logic [1:0] is_outside, is_refused;
+
   always_comb begin
-    is_data      = &at_data && part_q[RunData];
-    bytes        = at_most(4'd8, left_q);
-    out_of_range = 1'b0;
+    logic [2:0] skipped[2];  // The bytes before it in its word, if they count.
+    logic [3:0] room;
+    is_data = &at_data && part_q[RunData];
+    for (int side = Source; side <= Destination; side++) begin
+      is_outside[side] = lies_outside(bases_q[side]) || lies_outside(at_q[side]);
+      skipped[side]    = bases_q[side][2:0] + at_q[side][2:0] + displacements_q[side][2:0];
+      if (!is_outside[side] || side == Source && !is_data) skipped[side] = '0;
+    end
+    room      = 4'd8 - {1'b0, skipped[0] > skipped[1] ? skipped[0] : skipped[1]};
+    ends_part = left_q[31:4] == 0 && left_q[3:0] <= room;
+    bytes     = ends_part ? left_q[3:0] : room;
     for (int side = Source; side <= Destination; side++) begin
       automatic word_t offset = at_q[side] + displacements_q[side];
-      automatic logic [32:0] room = {1'b0, sizes_q[side]} - {1'b0, offset};
-      automatic logic [3:0] limit = bounded_q[side] ? at_most(4'd8, room[31:0]) : 4'd8;
-      addresses[side] = offset + bases_q[side];
-      if (addresses[side][31:28] >= ExternalBase[31:28]) begin
-        limit = at_most(limit, 8 - 32'(addresses[side][2:0]));
-      end
-      if (side == Destination || is_data) begin
-        bytes = at_most(bytes, 32'(limit));
-        out_of_range |= bounded_q[side] && (room[32] || room[31:0] == 0);
-      end
+      automatic logic [32:0] rest = {1'b0, sizes_q[side]} - {1'b0, offset};
+      addresses[side]  = offset + bases_q[side];
+      is_refused[side] = bounded_q[side] && (rest[32] || rest[31:4] == 0 && rest[3:0] < bytes) ||
+                         lies_outside(addresses[side]) && !is_outside[side];
     end
-    ends_part = left_q == 32'(bytes);
-    looked_up = unknown_q[0] ? 2'd0 : unknown_q[1] ? 2'd1 : unknown_q[2] ? 2'd2 : 2'd3;
+    out_of_range = is_refused[Destination] || is_refused[Source] && is_data;
+    looked_up    = unknown_q[0] ? 2'd0 : unknown_q[1] ? 2'd1 : unknown_q[2] ? 2'd2 : 2'd3;
   end
-
-  function automatic logic [3:0] at_most(logic [3:0] count, word_t limit);
-    return limit[31:4] == 0 && limit[3:0] < count ? limit[3:0] : count;
-  endfunction
 
   function automatic logic [63:0] repeated(logic [63:0] element, logic [1:0] size_log2);
     case (size_log2)
@@ -117,22 +118,36 @@ module slipway_channel
     endcase
   endfunction
 
-  logic read_valid_q, awaits_index;
-  word_t read_address_q;
+  // Reads wait in a short FIFO, which keeps the switch's arbitration out of the walk. All but the
+  // pieces' are made one at a time, so they always find room.
+  logic asks, awaits_index, reads_full, no_reads;
+  word_t asked, read_address;
 
-  assign read_o       = {read_valid_q, 1'b0, 8'hFF, read_address_q, 64'b0};
-  assign can_read     = !read_valid_q || read_ready_i;
+  slipway_fifo #(.Width(32), .Depth(2)) reads (
+      .clk_i, .rst_ni, .push_i(asks), .data_i(asked), .full_o(reads_full), .pop_i(read_ready_i),
+      .data_o(read_address), .empty_o(no_reads));
+
+  always_comb begin
+    if (state_q == LookUp) begin
+      asks  = unknown_q != 0 || needs_fill_q;
+      asked = unknown_q != 0 ? TableBase | word_t'({entries_q[looked_up] - 10'd2, 3'b0})
+                             : bases_q[FillFrom] + offsets_q[FillFrom];
+    end else if (awaits_index) begin
+      asks  = walks && no_notes;
+      asked = bases_q[Indices] + index_offset_q;
+    end else begin
+      asks  = issues && is_data && !out_of_range;
+      asked = addresses[Source];
+    end
+  end
+
+  assign read_o       = {!no_reads, 1'b0, 8'hFF, read_address, 64'b0};
   assign awaits_index = needs_index_q && (scatters_q || is_data);
-  assign issues       = state_q == Walk && fault_o == NoFault && !awaits_index && !out_of_range &&
-      !notes_full && can_read;
+  assign walks        = state_q == Walk && fault_o == NoFault;
+  assign issues       = walks && !awaits_index && !notes_full && !reads_full;
   assign cmd_ready_o  = state_q == Idle;
   assign done_o       =
       state_q == Drain && no_notes && unwritten_q == 0 && (tiles_q == 0 || fault_o != NoFault);
-
-  task automatic read(word_t address);
-    read_valid_q   <= 1'b1;
-    read_address_q <= address;
-  endtask
 
   task automatic fail(fault_e why);
     fault_o <= why;
@@ -198,7 +213,6 @@ module slipway_channel
   endtask
 
   always_ff @(posedge clk_i) begin
-    if (read_ready_i) read_valid_q <= 1'b0;
     if (state_q == Begin || issues && ends_part) begin
       begin_first_of(state_q == Walk && later_parts != 0 ? later_parts : has_part_q);
     end else if (issues) begin
@@ -206,17 +220,7 @@ module slipway_channel
     end
     case (state_q)
       Idle: if (cmd_valid_i) accept();
-      LookUp: begin
-        if (unknown_q != 0) begin
-          read(TableBase | word_t'({entries_q[looked_up] - 10'd2, 3'b0}));
-          state_q <= AwaitBase;
-        end else if (needs_fill_q) begin
-          read(bases_q[FillFrom] + offsets_q[FillFrom]);
-          state_q <= AwaitFill;
-        end else begin
-          state_q <= Begin;
-        end
-      end
+      LookUp: state_q <= unknown_q != 0 ? AwaitBase : needs_fill_q ? AwaitFill : Begin;
       AwaitBase: begin
         if (answer_i.valid) begin
           for (int place = 0; place < 4; place++) begin
@@ -238,18 +242,13 @@ module slipway_channel
         if (fault_o != NoFault) begin
           state_q <= Drain;
         end else if (awaits_index) begin
-          if (no_notes) begin
-            read(bases_q[Indices] + index_offset_q);
-            state_q <= AwaitIndex;
-          end
-        end else if (out_of_range) begin
-          fail(OutOfRange);
+          if (no_notes) state_q <= AwaitIndex;
         end else if (issues) begin
-          if (is_data) read(addresses[Source]);
           if (is_data) at_q[Source] <= at_q[Source] + 32'(bytes);
           at_q[Destination] <= at_q[Destination] + 32'(bytes);
           phase_q <= phase_q + bytes[2:0];
           if (ends_part && later_parts == 0) next_run();
+          if (out_of_range) fault_o <= OutOfRange;
         end
       end
       AwaitIndex: begin
@@ -277,8 +276,8 @@ module slipway_channel
         fault_o <= state_q == AwaitBase ? OutOfRange : BusError;
     unwritten_q <= unwritten_q + 5'(write_o.valid && write_ready_i) - 5'(written_i.valid);
     if (!rst_ni) begin
-      state_q <= Idle;
-      {read_valid_q, unwritten_q} <= '0;
+      state_q     <= Idle;
+      unwritten_q <= '0;
     end
   end
 
@@ -291,8 +290,8 @@ module slipway_channel
   logic [63:0] data;
 
   slipway_fifo #(.Width(1 + 3 + 4 + 32), .Depth(16)) notes (
-      .clk_i, .rst_ni, .push_i(issues), .data_i({is_data, phase_q, bytes, addresses[Destination]}),
-      .full_o(notes_full), .pop_i(pops),
+      .clk_i, .rst_ni, .push_i(issues && !out_of_range),
+      .data_i({is_data, phase_q, bytes, addresses[Destination]}), .full_o(notes_full), .pop_i(pops),
       .data_o({note_is_data, note_phase, note_bytes, note_address}), .empty_o(no_notes));
   slipway_fifo #(.Width(64), .Depth(16)) pieces (
       .clk_i, .rst_ni, .push_i(answer_i.valid && !no_notes), .data_i(answer_i.data),

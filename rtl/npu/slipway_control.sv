@@ -55,7 +55,7 @@ module slipway_control
   logic [9:0] table_count_q;
   logic [63:0] since_doorbell_q;
   word_t retired_q, timer_q;
-  logic sealed_q, reported_q, resets_q, moving_q;
+  logic sealed_q, reported_q, deadlocked_q, resets_q, moving_q;
   logic [3:0] waiting_q;  // By mover: its transfer has not begun.
   logic [1:0] mover_q;
   word_t move_bytes_q[4];
@@ -76,7 +76,7 @@ module slipway_control
         {fault_queue, fault_tag} = {queue, status_i[queue].tag};
       end
     end
-    if (fault == NoFault && sealed_q && busy && stuck) fault = Deadlock;
+    if (fault == NoFault && deadlocked_q) fault = Deadlock;
   end
 
   assign running_o        = rst_ni && !resets_q;
@@ -140,6 +140,7 @@ module slipway_control
     if (timer_q != 0) timer_q <= timer_q - 1;
     if (timer_q == 1) events |= EventStatusTimer;
 
+    deadlocked_q <= queues_run_o && sealed_q && busy && stuck;
     if (job_begins_o) queues_run_o <= 1'b1;
     if (queues_run_o && !reported_q &&
         (fault != NoFault || sealed_q && !busy && start_o == 0)) begin

@@ -1,6 +1,7 @@
 // Serves the matrix engine from one port of its tile's memory, 8 bytes a cycle. Each row of the
 // array has a line with its next 8 terms of `a`, which is read again when it runs out or the window
-// jumps. Results go first, then those lines, then other operands.
+// jumps. Results go first, then those lines, then other operands. A request takes a cycle to reach
+// the memory, and its data comes in the one after.
 module slipway_matrix_port
   import slipway_pkg::*;
   import slipway_npu_pkg::*;
@@ -39,15 +40,26 @@ module slipway_matrix_port
     input  logic  [63:0]           data_i
 );
 
-  localparam int unsigned Beats = Columns / 2;
+  localparam int unsigned Beats = Columns / 2, Ahead = 8;
+
+  // What to do in the cycle in which a request's data comes.
+  typedef struct packed {
+    logic            gathers;    // Take byte `term` of each line.
+    logic            completes;  // This is a read's last beat.
+    logic            reads;
+    logic [Rows-1:0] fills;
+    logic [2:0]      term;
+    logic [3:0]      beat;
+  } arrival_t;
+
+  arrival_t asked_q, arrival_q;
 
   logic [63:0] lines_q[Rows];
   logic [Rows-1:0][AddressBits-1:0] expected_q;  // The addresses that the lines can serve next.
-  logic [Rows-1:0] lanes_q, filled_q, filling, filling_q;
+  logic [Rows-1:0] lanes_q, filled_q, filling;
   logic [3:0] used_q;  // Bytes of each line. 8 leaves none.
-  logic [2:0] taken_q, gathers_q, reads_q;
-  logic [3:0] read_beat_q, write_beat_q, arriving_beat_q;
-  logic hits, fills, reads, gathered_q, arriving_q, complete_q, no_terms, no_answers;
+  logic [3:0] gathers_q, reads_q, read_beat_q, write_beat_q;
+  logic hits, fills, reads, no_terms, no_answers;
   logic [7:0] write_left;
   word_t fill_address;
 
@@ -64,19 +76,19 @@ module slipway_matrix_port
   end
 
   assign fills          = gather_valid_i && !hits && !write_valid_i;
-  assign reads          = read_valid_i && !fills && !write_valid_i && reads_q != 4;
-  assign gather_ready_o = hits && gathers_q != 4;
+  assign reads          = read_valid_i && !fills && !write_valid_i && reads_q != 4'(Ahead);
+  assign gather_ready_o = hits && gathers_q != 4'(Ahead);
   assign read_ready_o   = reads && read_bytes_i[7:0] <= {read_beat_q + 5'd1, 3'b0};
   assign write_left     = write_bytes_i[7:0] - {1'b0, write_beat_q, 3'b0};
   assign write_ready_o  = write_left <= 8;
 
-  always_comb begin
-    request_o.valid   = write_valid_i || fills || reads;
-    request_o.write   = write_valid_i;
-    request_o.strobes = write_left == 4 ? 8'h0F : 8'hFF;
-    request_o.data    = write_data_i[64*(32'(write_beat_q)%Beats)+:64];
-    if (write_valid_i) request_o.address = write_address_i + 8 * write_beat_q;
-    else request_o.address = fills ? fill_address : read_address_i + 8 * read_beat_q;
+  always_ff @(posedge clk_i) begin
+    request_o.valid   <= write_valid_i || fills || reads;
+    request_o.write   <= write_valid_i;
+    request_o.strobes <= write_left == 4 ? 8'h0F : 8'hFF;
+    request_o.data    <= write_data_i[64*(32'(write_beat_q)%Beats)+:64];
+    if (write_valid_i) request_o.address <= write_address_i + 8 * write_beat_q;
+    else request_o.address <= fills ? fill_address : read_address_i + 8 * read_beat_q;
   end
 
   logic [Beats-1:0][63:0] answer, answer_q, oldest_answer;
@@ -84,16 +96,16 @@ module slipway_matrix_port
 
   always_comb begin
     for (int unsigned beat = 0; beat < Beats; beat++) begin
-      answer[beat] = arriving_beat_q == 4'(beat) ? data_i : answer_q[beat];
+      answer[beat] = arrival_q.beat == 4'(beat) ? data_i : answer_q[beat];
     end
-    for (int unsigned row = 0; row < Rows; row++) terms[row] = lines_q[row][8*taken_q+:8];
+    for (int unsigned row = 0; row < Rows; row++) terms[row] = lines_q[row][8*arrival_q.term+:8];
   end
 
   always_ff @(posedge clk_i) begin
     automatic logic gathers = gather_valid_i && gather_ready_o;
     automatic logic is_full = (filled_q | filling) == gather_lanes_i;
     for (int unsigned row = 0; row < Rows; row++) begin
-      if (filling_q[row]) lines_q[row] <= data_i;
+      if (arrival_q.fills[row]) lines_q[row] <= data_i;
       if (fills || gathers)
           expected_q[row] <= gather_addresses_i[row][AddressBits-1:0] + AddressBits'(gathers);
     end
@@ -105,29 +117,26 @@ module slipway_matrix_port
     if (gathers) used_q <= used_q + 1'b1;
     if (reads) read_beat_q <= read_ready_o ? '0 : read_beat_q + 1'b1;
     if (write_valid_i) write_beat_q <= write_ready_o ? '0 : write_beat_q + 1'b1;
-    if (arriving_q) answer_q <= answer;
-    filling_q       <= fills ? filling : '0;
-    taken_q         <= used_q[2:0];
-    gathered_q      <= gathers;
-    arriving_q      <= reads;
-    arriving_beat_q <= read_beat_q;
-    complete_q      <= read_ready_o;
-    gathers_q       <= gathers_q + 3'(gathers) - 3'(gather_data_valid_o && gather_data_ready_i);
-    reads_q         <= reads_q + 3'(read_ready_o) - 3'(read_data_valid_o && read_data_ready_i);
+    if (arrival_q.reads) answer_q <= answer;
+    asked_q   <= {gathers, read_ready_o, reads, fills ? filling : '0, used_q[2:0], read_beat_q};
+    arrival_q <= asked_q;
+    gathers_q <= gathers_q + 4'(gathers) - 4'(gather_data_valid_o && gather_data_ready_i);
+    reads_q   <= reads_q + 4'(read_ready_o) - 4'(read_data_valid_o && read_data_ready_i);
     if (done_i || !rst_ni) used_q <= 4'd8;
     if (!rst_ni) begin
-      {filled_q, read_beat_q, write_beat_q, gathered_q, complete_q, gathers_q, reads_q} <= '0;
+      {filled_q, read_beat_q, write_beat_q, gathers_q, reads_q} <= '0;
+      {asked_q.gathers, asked_q.completes, arrival_q.gathers, arrival_q.completes} <= '0;
     end
   end
 
   logic unused_terms_full, unused_answers_full;
 
-  slipway_fifo #(.Width(Rows * 8), .Depth(4)) gathered (
-      .clk_i, .rst_ni, .push_i(gathered_q), .data_i(terms), .full_o(unused_terms_full),
+  slipway_fifo #(.Width(Rows * 8), .Depth(Ahead)) gathered (
+      .clk_i, .rst_ni, .push_i(arrival_q.gathers), .data_i(terms), .full_o(unused_terms_full),
       .pop_i(gather_data_valid_o && gather_data_ready_i), .data_o(oldest_terms),
       .empty_o(no_terms));
-  slipway_fifo #(.Width(Beats * 64), .Depth(4)) answers (
-      .clk_i, .rst_ni, .push_i(complete_q), .data_i(answer), .full_o(unused_answers_full),
+  slipway_fifo #(.Width(Beats * 64), .Depth(Ahead)) answers (
+      .clk_i, .rst_ni, .push_i(arrival_q.completes), .data_i(answer), .full_o(unused_answers_full),
       .pop_i(read_data_valid_o && read_data_ready_i), .data_o(oldest_answer), .empty_o(no_answers));
 
   assign gather_data_valid_o = !no_terms;

@@ -131,20 +131,34 @@ module slipway_npu
       .slave_masters_i  (answered)
   );
 
-  // The slaves on the chip are always ready, and answer in the next cycle.
+  // The slaves on the chip are always ready, and each answers in the next cycle. They may lie far
+  // from the switch, so a register each way makes that three cycles in all.
 
+  request_t arrived[Slaves];
+  response_t answers[Slaves];
   logic [63:0] memory_data[Slaves];
 
   for (genvar slave = 0; slave < Slaves; slave++) begin : slaves
     if (slave != ToExternalRead && slave != ToExternalWrite) begin : on_chip
-      master_t master_q;
-      always_ff @(posedge clk_i) master_q <= asking[slave];
-      assign answered[slave]    = master_q;
-      assign slave_ready[slave] = 1'b1;
+      master_t [2:0] masters_q;
+      request_t request_q;
+      response_t response_q;
+
+      always_ff @(posedge clk_i) begin
+        masters_q  <= {masters_q[1:0], asking[slave]};
+        request_q  <= slave_requests[slave];
+        response_q <= answers[slave];
+        if (!released_q) {request_q.valid, response_q.valid} <= '0;
+      end
+
+      assign arrived[slave]         = request_q;
+      assign slave_responses[slave] = response_q;
+      assign answered[slave]        = masters_q[2];
+      assign slave_ready[slave]     = 1'b1;
       if (slave != ToRegisters && slave != ToTable) begin : memory
         logic valid_q;
-        always_ff @(posedge clk_i) valid_q <= slave_requests[slave].valid;
-        assign slave_responses[slave] =
+        always_ff @(posedge clk_i) valid_q <= request_q.valid;
+        assign answers[slave] =
             {valid_q, slave == ToNothing, slave == ToNothing ? '0 : memory_data[slave]};
       end
     end
@@ -169,12 +183,14 @@ module slipway_npu
   logic [63:0] unused_l2_data;
 
   slipway_sram #(.Bytes(L2Bytes)) l2 (
-      .clk_i, .a_i('0), .a_data_o(unused_l2_data), .b_i(slave_requests[ToL2]),
+      .clk_i, .a_i('0), .a_data_o(unused_l2_data), .b_i(arrived[ToL2]),
       .b_data_o(memory_data[ToL2]));
 
   // The control core, the registers and the movers.
 
-  word_t boot_address, fetch_address, pc, instruction, unused_instruction;
+  word_t boot_address, fetch_address, pc;
+  word_t [1:0] instructions;
+  logic fetches_upper_q;
   logic [63:0] cycle;
   logic core_interrupt, retires, sleeps, locks_up, control_idle;
   logic move_valid, move_ready, moved, move_write_failed;
@@ -186,20 +202,20 @@ module slipway_npu
   fault_e move_fault;
 
   slipway_sram #(.Bytes(ControlBytes)) control_memory (
-      .clk_i, .a_i({1'b1, 9'b0, fetch_address, 64'b0}),
-      .a_data_o({unused_instruction, instruction}),
-      .b_i(slave_requests[ToControl]), .b_data_o(memory_data[ToControl]));
+      .clk_i, .a_i({1'b1, 9'b0, fetch_address & ~32'd7, 64'b0}), .a_data_o(instructions),
+      .b_i(arrived[ToControl]), .b_data_o(memory_data[ToControl]));
+
+  always_ff @(posedge clk_i) fetches_upper_q <= fetch_address[2];
 
   slipway_core core (
       .clk_i, .rst_ni(core_runs), .boot_address_i(boot_address), .interrupt_i(core_interrupt),
-      .cycle_i(cycle), .fetch_address_o(fetch_address), .fetched_i(instruction),
+      .cycle_i(cycle), .fetch_address_o(fetch_address), .fetched_i(instructions[fetches_upper_q]),
       .request_o(requests[Core]), .ready_i(ready[Core]), .response_i(responses[Core]), .pc_o(pc),
       .retires_o(retires), .sleeps_o(sleeps), .locks_up_o(locks_up));
 
   slipway_control #(.Tiles(Tiles), .Queues(Queues)) control (
-      .rst_ni(released_q), .request_i(slave_requests[ToRegisters]),
-      .response_o(slave_responses[ToRegisters]),
-      .table_request_i(slave_requests[ToTable]), .table_response_o(slave_responses[ToTable]),
+      .rst_ni(released_q), .request_i(arrived[ToRegisters]), .response_o(answers[ToRegisters]),
+      .table_request_i(arrived[ToTable]), .table_response_o(answers[ToTable]),
       .running_o(running), .idle_o(control_idle), .cycle_o(cycle), .core_runs_o(core_runs),
       .boot_address_o(boot_address), .core_interrupt_o(core_interrupt), .pc_i(pc),
       .retires_i(retires), .locks_up_i(locks_up), .queues_run_o(queues_run), .start_o(start),
@@ -240,7 +256,7 @@ module slipway_npu
           .clk_i, .rst_ni(queues_run), .start_i(start[queue+:2]), .stream_i(stream),
           .semaphores_i(semaphores), .semaphores_o(counts), .status_o(states), .fetches_o(fetches),
           .fetch_ready_i(ready[Fetch+:2]), .fetched_i(fetched),
-          .request_i(slave_requests[ToFirstTile+Tile]), .data_o(memory_data[ToFirstTile+Tile]));
+          .request_i(arrived[ToFirstTile+Tile]), .data_o(memory_data[ToFirstTile+Tile]));
 
       for (genvar engine = 0; engine < 2; engine++) begin : wires
         assign semaphores[queue+engine] = counts[engine];

@@ -8,6 +8,12 @@ package slipway_npu_pkg;
   localparam word_t L2Base = 32'h1000_0000, LocalBase = 32'h3000_0000;
   localparam word_t ExternalBase = 32'h5000_0000;
 
+  /* verilator lint_off UNUSEDSIGNAL */
+  function automatic logic lies_outside(word_t address);
+    return address[31:28] >= ExternalBase[31:28];
+  endfunction
+  /* verilator lint_on UNUSEDSIGNAL */
+
   // An access of up to 8 bytes. The byte at `address` is the lowest of `data`. On the chip it may
   // start anywhere; from ExternalBase up it stays within one aligned word of 8 bytes.
   typedef struct packed {

@@ -38,8 +38,8 @@ module slipway_switch
     slave[ToRegisters]     = address[31:12] == RegisterBase[31:12];
     slave[ToTable]         = address[31:13] == TableBase[31:13];
     slave[ToL2]            = address[31:28] == L2Base[31:28] && address[27:0] < 28'(L2Bytes);
-    slave[ToExternalRead]  = address[31:28] >= ExternalBase[31:28] && !write;
-    slave[ToExternalWrite] = address[31:28] >= ExternalBase[31:28] && write;
+    slave[ToExternalRead]  = lies_outside(address) && !write;
+    slave[ToExternalWrite] = lies_outside(address) && write;
     for (int unsigned tile = 0; tile < Tiles; tile++) begin
       slave[ToFirstTile+tile] = address >> LocalBits == (LocalBase >> LocalBits) + tile &&
                                 word_t'(address[LocalBits-1:0]) < LocalBytes;

@@ -54,12 +54,14 @@ module slipway_sequencer
   position_t at_q, at_d, item_q, item_end_q, outer_q, outer_end_q, target_q;
   logic [IndexBits-1:0] patch_q;
   position_t requested_q, written_q, arrived_q;
-  logic [29:0] address_q, unrequested_q, unstarted_q;
-  word_t increment_q, period_q, step_q, phase_q, position_q, old_q;
+  logic [29:0] address_q, unrequested_q;
+  word_t increment_q, period_q, step_q, phase_q, position_q, old_q, moved_q;
   logic [32:0] new_q;
   logic cyclic_q, saturating_q, long_q;
+  logic all_arrived_q;  // The stream ends at arrived_q.
 
   logic [15:0] length;
+  logic [33:0] wrapped;
   logic is_loop, has_head, is_whole, fits, body_ends, wraps, applies;
 
   assign top       = depth_q[2:0] - 3'd1;
@@ -68,11 +70,11 @@ module slipway_sequencer
   assign is_loop   = word_o[3:0] == 1 || word_o[3:0] == 7;
   assign has_head  = arrived_q != at_q;
   assign is_whole  = 32'(position_t'(arrived_q - at_q)) >= 32'(length);
-  assign fits      = length > 2 && 32'(length) <=
-      (depth_q == 0 ? Words : 32'(position_t'(loop.after - at_q))) &&
-                     (depth_q != 0 || 30'(length) <= unstarted_q);
+  assign fits      = length > 2 && (is_whole || !all_arrived_q) &&
+                     32'(length) <= (depth_q == 0 ? Words : 32'(position_t'(loop.after - at_q)));
   assign body_ends = depth_q != 0 && at_q == loop.after;
-  assign wraps     = !saturating_q && period_q != 0 && new_q >= {1'b0, period_q};
+  assign wrapped   = {1'b0, new_q} - {2'b0, period_q};
+  assign wraps     = !saturating_q && period_q != 0 && !wrapped[33];
   assign applies   = state_q == Apply && !fetched_i.valid;  // The ring has one port to write.
   assign command_o = state_q == Command;
   assign busy_o    = state_q != Idle;
@@ -103,7 +105,7 @@ module slipway_sequencer
   always_ff @(posedge clk_i) begin
     if (fetched_i.valid || applies) begin
       ring_q[fetched_i.valid ? written_q[IndexBits-1:0] : at_q[IndexBits-1:0]] <=
-          fetched_i.valid ? fetched_i.data[31:0] : word_o + increment_q * (new_q[31:0] - old_q);
+          fetched_i.valid ? fetched_i.data[31:0] : word_o + increment_q * moved_q;
     end
     if (state_q == Count || state_q == Item && body_ends) begin
       iterations_left_q[top] <= state_q == Count ? word_o : iterations_left_q[top] - 1;
@@ -119,8 +121,9 @@ module slipway_sequencer
   endtask
 
   always_ff @(posedge clk_i) begin
-    at_q      <= at_d;
-    arrived_q <= written_q;
+    at_q          <= at_d;
+    arrived_q     <= written_q;
+    all_arrived_q <= busy_o && unrequested_q == 0 && written_q == requested_q;
     if (fetch_o.valid && fetch_ready_i) begin
       requested_q   <= requested_q + 1'b1;
       address_q     <= address_q + 1'b1;
@@ -134,7 +137,6 @@ module slipway_sequencer
           {requested_q, written_q, arrived_q, outer_q, outer_end_q, depth_q} <= '0;
           address_q     <= stream_i.address[31:2];
           unrequested_q <= stream_i.words[29:0];
-          unstarted_q   <= stream_i.words[29:0];
           state_q       <= Item;
           if (stream_i.words[31:30] != 0) stop(OutOfRange);
         end
@@ -149,13 +151,12 @@ module slipway_sequencer
         if (body_ends) begin
           pass_q  <= iterations_left_q[top] == 1 ? Leave : Repeat;
           state_q <= Patch;
-        end else if (depth_q == 0 && unstarted_q == 0) begin
+        end else if (depth_q == 0 && all_arrived_q && !has_head) begin
           state_q <= Idle;
         end else if (has_head && (!fits ||
             is_loop && (depth_q == 4'(MaxDepth) || 16'(word_o[15:4]) + 2 >= length))) begin
           stop(BadCommand);
         end else if (has_head && is_whole) begin
-          if (depth_q == 0) unstarted_q <= unstarted_q - 30'(length);
           if (is_loop) begin
             loops_q[depth_q[2:0]] <=
                 {at_q + position_t'(2), at_q + position_t'(word_o[15:4]) + position_t'(2),
@@ -208,16 +209,17 @@ module slipway_sequencer
         phase_q <= word_o;
         state_q <= Advance;
       end
-      Advance: begin
+      Advance: begin  // A saturating patch's step is 1.
         item_end_q <= at_q;  // Where the next patch is.
         old_q      <= pass_q == Enter ? '0 : position_q;
         if (pass_q != Repeat) new_q <= pass_q == Enter ? {1'b0, phase_q} : '0;
         else new_q <= {1'b0, position_q} +
-            (saturating_q && position_q == period_q ? '0 : {1'b0, step_q});
+            {1'b0, step_q[31:1], step_q[0] && !(saturating_q && position_q == period_q)};
         state_q <= Wrap;
       end
       Wrap: begin
-        if (wraps) new_q <= new_q - {1'b0, period_q};
+        moved_q <= new_q[31:0] - old_q;
+        if (wraps) new_q <= wrapped[32:0];
         else state_q <= Apply;
       end
       Apply: if (applies) state_q <= Patch;

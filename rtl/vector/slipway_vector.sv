@@ -57,7 +57,8 @@ module slipway_vector
   step_t step_q;
   logic [6*Lanes-1:0][63:0] values;
   logic [5:0] repeats_q;
-  logic strip_valid, strip_ready, loads, running_q, runs, step_ends, keeps, last_write_q;
+  logic strip_valid, strip_ready, loads, running_q, runs, keeps, last_write_q;
+  logic step_ends, strip_ends;
 
   slipway_vector_fetch #(
       .Lanes(Lanes),
@@ -71,16 +72,18 @@ module slipway_vector
       .*
   );
 
-  assign step_ends   = step_q.action != Divide || repeats_q == 6'(DivideCycles - 1);
-  assign keeps       = ahead_q == 0 && strip_q.ends_total;
+  assign step_ends   =
+      step_q.action == Divide ? repeats_q == 6'(DivideCycles - 1) : !has_sequel(step_q.action);
+  assign strip_ends  = step_ends && ahead_q == 0;
+  assign keeps       = strip_ends && strip_q.ends_total;
   assign runs        = running_q && !(keeps && write_valid_o && !write_ready_i);
-  assign strip_ready = !running_q || runs && ahead_q == 0;
+  assign strip_ready = !running_q || runs && strip_ends;
   assign loads       = strip_valid && strip_ready;
   assign done_o      = write_valid_o && write_ready_i && last_write_q;
 
   always_ff @(posedge clk_i) begin
-    if (loads || runs && step_ends) begin
-      automatic logic [Steps-1:0] steps = loads ? steps_q : ahead_q;
+    if (!running_q || runs && step_ends) begin
+      automatic logic [Steps-1:0] steps = running_q && ahead_q != 0 ? ahead_q : steps_q;
       automatic logic [4:0] index = '0;
       for (int at = Steps - 1; at >= 0; at--) if (steps[at]) index = 5'(at);
       step_q    <= step_at(form_q, floats_q, index);
@@ -88,6 +91,7 @@ module slipway_vector
       repeats_q <= '0;
     end else if (runs) begin
       repeats_q <= repeats_q + 1'b1;
+      if (step_q.action != Divide) step_q <= sequel_of(step_q);
     end
     if (loads) strip_q <= strip;
     if (runs && keeps) begin

@@ -1,5 +1,6 @@
 // The lanes. Each has six registers of 64 bits and one for an exact number, and all take the same
-// micro-step in a cycle.
+// micro-step in a cycle. Integers and floats share one multiplier, one shifter each way and one
+// wide adder, with the exact number between them. That keeps a lane small and its paths short.
 module slipway_vector_lanes
   import slipway_pkg::*;
   import slipway_float_pkg::*;
@@ -19,16 +20,16 @@ module slipway_vector_lanes
     output logic [Lanes*64-1:0]        results_o      // Elements, back to back.
 );
 
-  // Long division. The dividend leaves at the top, and the quotient grows in the exact number.
+  // Long division. The dividend leaves the exact number at bit 73 as the quotient comes in.
   typedef struct packed {
-    logic [63:0] dividend;
-    logic [63:0] divisor;
+    logic [63:0] minus_divisor;  // Less `carry`.
+    logic        carry;
     logic [63:0] remainder;
-    logic [6:0]  bits_left;
   } division_t;
 
   logic [6*Lanes-1:0][63:0] registers_q;
   exact_t [Lanes-1:0] exact_q;
+  wide_t [Lanes-1:0] products_q;  // Of the step before, or 0.
   division_t [Lanes-1:0] divisions_q;
 
   function automatic logic [63:0] value_of(register_e register, int lane);
@@ -40,93 +41,129 @@ module slipway_vector_lanes
     endcase
   endfunction
 
-  function automatic logic [63:0] saturated(logic [64:0] sum);
-    logic [63:0] highest;
-    logic        is_signed = result_i inside {Int8, Int16, Int32, Int64};
-    case (result_i)
-      Int8, Uint8: highest = 64'hFF >> is_signed;
-      Int16, Uint16: highest = 64'hFFFF >> is_signed;
-      Int32, Uint32: highest = 64'hFFFF_FFFF >> is_signed;
-      default: highest = {1'b0, {63{1'b1}}};
-    endcase
-    if (!sum[64]) return (sum[63:0] & ~highest) != 0 ? highest : sum[63:0];
-    if (!is_signed) return '0;
-    return (~sum[63:0] & ~highest) != 0 ? ~highest : sum[63:0];
-  endfunction
+  // The steps on integers that take one cycle. All that compare or add share `sum`.
 
-  // A right shift that may first add a half, to round.
-  function automatic logic [63:0] shifted_right(logic [63:0] x, logic [63:0] y);
-    logic [5:0] bits = step_i.action == HalveAway ? y[13:8] : y[5:0];
-    logic signed [64:0] sum = {x[63], x};
-    if (step_i.action == ShiftRight) begin
-      if (y[63:6] != 0) bits = 6'd63;
-    end else if (bits != 0) begin
-      // Where halves go away from zero, a negative number adds just under a half.
-      sum += (step_i.action == HalveUp || !x[63] ? 65'd1 << bits : ~({65{1'b1}} << bits)) >> 1;
-    end
-    return 64'(sum >>> bits);
-  endfunction
-
-  // The sum or the difference, which several steps share.
   function automatic logic [64:0] sum_of(logic [63:0] x, logic [63:0] y);
     logic adds = step_i.action == Add || step_i.action == Saturate;
     return {x[63], x} + ({y[63], y} ^ {65{!adds}}) + {64'b0, !adds};
   endfunction
 
-  function automatic logic [63:0] wrapped(logic [63:0] sum);
-    return step_i.variant ? extended(sum, Int32) : sum;
+  function automatic logic [63:0] saturated(logic [63:0] sum, logic negative);
+    logic        signs = is_signed(result_i);
+    logic [63:0] highest = mask_of(result_i) >> signs;
+    if (!negative) return (sum & ~highest) != 0 ? highest : sum;
+    if (!signs) return '0;
+    return (~sum & ~highest) != 0 ? ~highest : sum;
   endfunction
 
   function automatic logic [63:0] integer_step_of(logic [63:0] x, logic [63:0] y, logic [63:0] z,
                                                   logic [64:0] sum);
+    logic [63:0] value = '0;
+    logic        is_less = sum[64], is_equal = sum[63:0] == 0;
+    logic [2:0]  ones = '0;  // A bit of the value is 1 where both have one, only x, or only y.
     case (step_i.action)
-      Multiply: return x * y;
-      Minimum, Maximum: return sum[64] == (step_i.action == Minimum) ? x : y;
-      Equal: return {63'b0, x == y};
-      Less: return {63'b0, sum[64]};
-      LessEqual: return {63'b0, sum[64] || x == y};
-      Select: return x != 0 ? y : z;
-      Absolute: return y[63] ? sum[63:0] : y;
-      And: return x & y;
-      Or: return x | y;
-      Xor: return x ^ y;
-      ShiftLeft: return y[63:6] != 0 ? '0 : x << y[5:0];
-      ShiftRight, HalveUp, HalveAway: return shifted_right(x, y);
-      Saturate: return saturated({step_i.variant ? sum[64] : sum[63], sum[63:0]});
-      Narrow: return result_i == Boolean ? {63'b0, x != 0} : extended(x, result_i);
-      default: return wrapped(sum[63:0]);
+      Add, Subtract: value = sum[63:0];
+      Saturate: value = saturated(sum[63:0], step_i.variant ? sum[64] : sum[63]);
+      Narrow: value = result_i == Boolean ? 64'(!is_equal) : extended(sum[63:0], result_i);
+      Absolute: {value, ones} = y[63] ? {sum[63:0], 3'b000} : {64'b0, 3'b101};
+      Minimum, Maximum: ones = is_less == (step_i.action == Minimum) ? 3'b110 : 3'b101;
+      Select: ones = z != 0 ? 3'b110 : 3'b101;
+      And: ones = 3'b100;
+      Or: ones = 3'b111;
+      Xor: ones = 3'b011;
+      Equal: value[0] = is_equal;
+      Less: value[0] = is_less;
+      LessEqual: value[0] = is_less || is_equal;
+      PowerOfTwo: value = 64'(z[63:6] == 0) << z[5:0];
+      default: ;
     endcase
+    return value | x & y & {64{ones[2]}} | x & ~y & {64{ones[1]}} | ~x & y & {64{ones[0]}};
   endfunction
 
-  // x * y / 2^z, where x has at most 34 bits.
-  function automatic exact_t scaled(logic signed [33:0] x, logic signed [63:0] y,
-      logic signed [63:0] z);
-    logic [33:0] x_size = x[33] ? -x : x;
-    logic [63:0] y_size = y[63] ? -y : y;
-    exponent_t   shift = z[63:12] == {52{z[63]}} ? z[15:0] : z[63] ? -16'sd4096 : 16'sd4096;
-    return {2'b0, x[33] ^ y[63], IntegerExponent - shift, 1'b0, 98'(x_size) * 98'(y_size)};
+  // The steps that leave an exact number, and perhaps a product, for the next.
+
+  // Scale's x has at most 34 bits, and all of its product is right. Of Multiply's, 64 bits are.
+  function automatic wide_t product_of(logic [63:0] x, logic [63:0] y);
+    logic               fuses = step_i.action == Fuse;
+    logic signed [34:0] lower =
+        fuses ? {8'b0, significand_of(x[31:0]), 3'b0} : {step_i.action == Scale && x[33], x[33:0]};
+    logic [29:0]        upper = step_i.action == Multiply ? x[63:34] : '0;
+    logic signed [63:0] factor = fuses ? 64'(significand_of(y[31:0])) : y;
+    wide_t              product = wide_t'(99'(lower) * 99'(factor));
+    product[63:34] += upper * factor[29:0];
+    return product;
   endfunction
 
-  // A quotient of floats takes 74 bits, which is enough for a subnormal dividend, or as many as
-  // reach two places below the smallest float.
-  function automatic void begin_division(logic [63:0] x, logic [63:0] y, output exact_t quotient,
-                                         output division_t division);
-    exponent_t room = exponent_of(x[31:0]) - exponent_of(y[31:0]) + 16'sd175;
-    quotient = '0;
-    if (step_i.variant) begin
-      quotient.is_nan =
-          is_nan(x[31:0]) || is_nan(y[31:0]) || is_zero(x[31:0]) && is_zero(y[31:0]) ||
-                        is_infinite(x[31:0]) && is_infinite(y[31:0]);
-      quotient.is_infinite = is_infinite(x[31:0]) || is_zero(y[31:0]);
-      quotient.negative = x[31] ^ y[31];
-      quotient.exponent = 16'sd72 + (room > 74 ? room - 16'sd74 : 16'sd0);
-      division = {is_infinite(y[31:0]) ? 24'b0 : significand_of(x[31:0]), 80'b0,
-                  significand_of(y[31:0]), 64'b0, room > 74 ? 7'd74 : room < 0 ? 7'd0 : room[6:0]};
-    end else begin
-      quotient.negative = x[63] ^ y[63];
-      division = {x[63] ? -x : x, y[63] ? -y : y, 64'b0, y == 0 ? 7'd0 : 7'd64};
+  // What Join adds to Scale's product: nothing, but it makes the product a magnitude, over 2^shift.
+  function automatic exact_t scaling_by(logic [63:0] shift);
+    exact_t exact = '0;
+    logic   is_small = shift[63:8] == {56{shift[63]}};
+    exact.subtracts = 1'b1;
+    exact.exponent  = IntegerExponent - {{3{shift[63]}}, is_small ? shift[7:0] : {8{!shift[63]}}};
+    return exact;
+  endfunction
+
+  function automatic exact_t exact_sum(logic [63:0] sum, logic [63:0] z);
+    exact_t exact = exact_integer(step_i.variant ? extended(sum, Int32) : sum);
+    case (step_i.action)
+      ShiftRight: exact.places[5:0] = z[63:6] != 0 ? '1 : z[5:0];
+      HalveUp: exact.places[5:0] = z[5:0];
+      HalveAway: exact.places[5:0] = z[13:8];
+      DivideBegin: begin
+        exact.subtracts ^= z[63];
+        exact.places = z == 0 ? '1 : '0;
+      end
+      default: ;
+    endcase
+    return exact;
+  endfunction
+
+  // A quotient of floats takes 74 bits, which is enough for a subnormal dividend. One whose
+  // exponent would be below 1 is less than half of the smallest float.
+  function automatic exact_t float_dividend(float_t x, float_t y);
+    exact_t    exact = '0;
+    exponent_t distance = exponent_of(x) - exponent_of(y) + 11'sd173;
+    exact.is_nan =
+        is_nan(x) || is_nan(y) || is_zero(x) && is_zero(y) || is_infinite(x) && is_infinite(y);
+    exact.is_infinite = is_infinite(x) || is_zero(y);
+    exact.negative    = x[31] ^ y[31];
+    exact.exponent    = distance[10] ? 11'sd1 : distance + 11'sd1;
+    if (!is_infinite(y) && !distance[10]) exact.magnitude[73:50] = significand_of(x);
+    return exact;
+  endfunction
+
+  function automatic division_t division_by(logic [63:0] divisor);
+    if (step_i.variant) return {~64'(significand_of(divisor[31:0])), 1'b1, 64'b0};
+    return {divisor ^ {64{!divisor[63]}}, !divisor[63], 64'b0};
+  endfunction
+
+  /* verilator lint_off UNUSEDSIGNAL */
+  // Brings one bit down. Gives the quotient's next bit, and the new remainder.
+  function automatic logic [64:0] divided(division_t division, logic next);
+    logic [63:0] brought = {division.remainder[62:0], next};
+    logic [64:0] rest = {1'b0, brought} + {1'b0, division.minus_divisor} + 65'(division.carry);
+    return {rest[64], rest[64] ? rest[63:0] : brought};
+  endfunction
+
+  // The steps that move the exact number down, and add it to the product or subtract it.
+
+  // The sum as an exact number. Where both differences are 0, it is positive.
+  function automatic exact_t joined(exact_t exact, wide_t sum, wide_t opposite);
+    exact_t total = exact;
+    if (exact.subtracts && !exact.is_infinite) begin
+      total.negative = exact.negative ? opposite[98] : sum[98];
     end
+    total.magnitude = sum[98] ? opposite : sum;
+    return total;
   endfunction
+
+  // The sum as an integer, with saturation. NaN gives the lowest integer where halves go to even,
+  // which is how quantisation wants it, and otherwise 0.
+  function automatic logic [63:0] integer_of(exact_t exact, wide_t sum);
+    if (exact.is_nan) return {step_i.rounding == HalfToEven, 63'b0};
+    return exact.is_infinite ? {exact.subtracts, {63{!exact.subtracts}}} : sum[63:0];
+  endfunction
+  /* verilator lint_on UNUSEDSIGNAL */
 
   always_ff @(posedge clk_i) begin
     if (run_i) begin
@@ -137,53 +174,52 @@ module slipway_vector_lanes
           automatic logic [63:0] z = value_of(step_i.z, lane);
           automatic logic [63:0] value = '0;
           automatic exact_t exact = exact_q[lane];
-          automatic division_t division;
+          automatic division_t division = divisions_q[lane];
+          automatic wide_t product = '0;
           case (step_i.action)
-            Fuse: exact_q[lane] <= fused(x[31:0], y[31:0], {z[31] ^ step_i.variant, z[30:0]});
-            Scale: exact_q[lane] <= scaled(x[33:0], y, z);
-            Round, Normalise: begin
-              exact = normalised(exact, step_i.action == Round);
+            Multiply, Fuse, Scale: begin
+              automatic float_t term = {z[31] ^ step_i.variant, z[30:0]};
+              product = product_of(x, y);
+              exact   = step_i.action == Fuse  ? addend_of(x[31:0], y[31:0], term) :
+                        step_i.action == Scale ? scaling_by(z) : '0;
+            end
+            Join, ToInteger: begin
+              automatic moved_t moved = moved_down(exact);
+              automatic logic inexact = step_i.action == Join && (moved.half || moved.rest);
+              automatic logic up = rounds_up(moved, exact.subtracts, step_i.rounding);
+              automatic wide_t addend = wide_t'(moved.kept) | wide_t'(inexact);
+              automatic wide_t sum = products_q[lane] + (addend ^ {99{exact.subtracts}}) +
+                                     wide_t'(up != exact.subtracts);
+              value = integer_of(exact, sum);
+              exact = joined(exact, sum, addend - products_q[lane]);
+            end
+            Round, Normalise: exact = normalised(exact, step_i.action == Round);
+            Pack, ToFloat64: begin
               value = 64'(rounded(exact));
-              // Half of a double's last place tips the rounding to an integer as float64 would.
-              exact.magnitude[98:44] += {54'b0, exact.magnitude[97]};
-              exact_q[lane] <= step_i.action == Round ? exact_float(value[31:0]) : exact;
-            end
-            Truncate, ToEven, ToNearest: begin
-              value = integer_of(exact, step_i.action == ToEven ? HalfToEven :
-                                        step_i.action == ToNearest ? HalfAway : TowardZero);
-            end
-            DivideBegin: begin
-              begin_division(x, y, exact, division);
-              exact_q[lane]     <= exact;
-              divisions_q[lane] <= division;
+              exact = step_i.action == Pack ? exact_float(value[31:0]) : as_float64(exact);
+              exact = toward_integer(exact);
             end
             Divide: begin
-              division = divisions_q[lane];
               for (int round = 0; round < 2; round++) begin
-                automatic logic [63:0] brought = {division.remainder[62:0], division.dividend[63]};
-                automatic logic [64:0] rest = {1'b0, brought} - {1'b0, division.divisor};
-                if (division.bits_left != 0) begin
-                  exact.magnitude[74:1] = {exact.magnitude[73:1], !rest[64]};
-                  division.remainder = rest[64] ? brought : rest[63:0];
-                  division.dividend <<= 1;
-                  division.bits_left -= 1'b1;
-                end
+                automatic logic [64:0] next = divided(division, exact.magnitude[73]);
+                exact.magnitude[73:0] = {exact.magnitude[72:0], next[64]};
+                division.remainder    = next[63:0];
               end
-              exact_q[lane]     <= exact;
-              divisions_q[lane] <= division;
             end
-            DivideEnd: begin
-              exact.magnitude[0] =
-                  divisions_q[lane].remainder != 0 || divisions_q[lane].dividend != 0;
-              exact_q[lane] <= exact;
-              value = exact.negative ? -exact.magnitude[64:1] : exact.magnitude[64:1];
-            end
+            DivideEnd: exact.magnitude[0] |= division.remainder != 0;
             default: begin
               automatic logic [64:0] sum = sum_of(x, y);
               value = integer_step_of(x, y, z, sum);
-              if (step_i.to == Exact) exact_q[lane] <= exact_integer(wrapped(sum[63:0]));
+              exact = exact_sum(sum[63:0], z);
+              if (step_i.action == DivideBegin) begin
+                if (step_i.variant) exact = float_dividend(x[31:0], z[31:0]);
+                division = division_by(z);
+              end
             end
           endcase
+          exact_q[lane]     <= exact;
+          products_q[lane]  <= product;
+          divisions_q[lane] <= division;
           for (int index = 0; index < 6; index++) begin
             if (step_i.to == register_e'(index)) registers_q[index*Lanes+lane] <= value;
           end

@@ -2,6 +2,7 @@
 // its points. platform/spec/commands/narrow_engines.cpp counts the same steps for the model.
 package slipway_vector_pkg;
   import slipway_pkg::*;
+  import slipway_float_pkg::*;
 
   // The numbers of the binary command.
   localparam logic [7:0]
@@ -15,15 +16,18 @@ package slipway_vector_pkg;
   typedef enum logic [3:0] {A, B, C, D, E, Total, Zero, One, MinusZero, Exact} register_e;
 
   typedef enum logic [4:0] {
-    Add, Subtract, Multiply, Minimum, Maximum, Equal, Less, LessEqual, Select, Absolute, And, Or,
-    Xor, ShiftLeft, ShiftRight, HalveUp, HalveAway, Saturate, Narrow, DivideBegin, Divide,
-    DivideEnd, Fuse, Round, Scale, Normalise, Truncate, ToEven, ToNearest
+    Add, Subtract, Minimum, Maximum, Equal, Less, LessEqual, Select, Absolute, And, Or, Xor,
+    PowerOfTwo, Saturate, Narrow, ToInteger, DivideBegin, Divide, DivideEnd,
+    // These take two cycles. `sequel_of` gives the second.
+    Multiply, ShiftRight, HalveUp, HalveAway, Fuse, Scale, Round, Normalise,
+    Join, Pack, ToFloat64
   } action_e;
 
   typedef struct packed {
     action_e   action;
     // Add wraps to 32 bits, Fuse subtracts, Saturate's sum does not wrap, a division is of floats.
     logic      variant;
+    rounding_e rounding;  // Of ToInteger.
     register_e x, y, z, to;
   } step_t;
 
@@ -112,6 +116,7 @@ package slipway_vector_pkg;
     case (form.op)
       OpCopy: own = floats && form.inputs[0] == Float32 && form.result != Float32 ? own : '0;
       OpDivide, OpQuantize: own = floats ? 4'b1111 : 4'b0111;
+      OpShiftLeft: own = 4'b0011;
       OpOffsetProduct: own = 4'b0111;
       OpQuantizedAdd, OpRescale, OpRescaleFloat64: own = 4'b1111;
       default: ;
@@ -131,15 +136,38 @@ package slipway_vector_pkg;
 
   function automatic step_t step(action_e action, register_e x = A, register_e y = B,
                                  register_e z = C, register_e to = A, logic variant = 0);
-    return {action, variant, x, y, z, to};
+    return {action, variant, TowardZero, x, y, z, to};
+  endfunction
+
+  function automatic step_t to_integer(rounding_e rounding);
+    return {ToInteger, 1'b0, rounding, A, B, C, A};
+  endfunction
+
+  function automatic logic has_sequel(action_e action);
+    return action >= Multiply && action <= Normalise;
+  endfunction
+
+  // It takes what the first cycle left in the exact number, and writes the same register.
+  function automatic step_t sequel_of(step_t first);
+    step_t second = first;
+    case (first.action)
+      Fuse, Scale: second.action = Join;
+      Round: second.action = Pack;
+      Normalise: second.action = ToFloat64;
+      ShiftRight: {second.action, second.rounding} = {ToInteger, Down};
+      HalveUp: {second.action, second.rounding} = {ToInteger, HalfUp};
+      HalveAway: {second.action, second.rounding} = {ToInteger, HalfAway};
+      default: second.action = ToInteger;
+    endcase
+    return second;
   endfunction
 
   function automatic step_t float_step(logic [7:0] op, logic [1:0] index);
     if (op == OpDivide || op == OpQuantize) begin
       case (index)
-        0: return step(DivideBegin, A, B, C, Exact, 1);
-        1: return step(Divide, A, B, C, Exact, 1);
-        2: return step(DivideEnd, A, B, C, Exact, 1);
+        0: return step(DivideBegin, A, Zero, B, Exact, 1);
+        1: return step(Divide, A, B, C, Exact);
+        2: return step(DivideEnd, A, B, C, Exact);
         default: return step(Round);
       endcase
     end
@@ -162,26 +190,27 @@ package slipway_vector_pkg;
       OpEqual: return step(Equal);
       OpLess: return step(Less);
       OpLessEqual: return step(LessEqual);
-      OpSelect: return step(Select);
+      OpSelect: return step(Select, B, C, A);
       OpAbsolute: return step(Absolute, Zero, A);
       OpNegate: return step(Subtract, Zero, A);
-      OpShiftLeft: return step(ShiftLeft);
-      OpShiftRight: return step(ShiftRight);
+      OpShiftLeft: return index == 0 ? step(PowerOfTwo, A, B, B, B) : step(Multiply);
+      OpShiftRight: return step(ShiftRight, A, Zero, B);
       OpAnd: return step(And);
       OpOr: return step(Or);
       OpXor: return step(Xor);
-      OpDivide: return index == 2 ? step(DivideEnd) :
-          step(index[0] ? Divide : DivideBegin, A, B, C, Exact);
+      OpDivide:
+      return index == 2 ? to_integer(TowardZero)
+                        : step(index[0] ? Divide : DivideBegin, A, Zero, B, Exact);
       OpOffsetProduct:
       return index == 0 ? step(Subtract) : index == 1 ? step(Subtract, C, D, C, C) :
           step(Multiply, A, C);
       OpRescale:
-      return index == 0 ? step(Add) : index == 1 ? step(Multiply, A, C)
-                                                 : step(index == 2 ? HalveUp : HalveAway, A, D);
+      return index == 0 ? step(Add) :
+             index == 1 ? step(Multiply, A, C) : step(index == 2 ? HalveUp : HalveAway, A, Zero, D);
       OpRescaleFloat64:
-      return index == 0 ? step(Add) : index == 3 ? step(ToNearest)
-                                                 : step(index == 1 ? Scale :
-                                                     Normalise, A, C, D, Exact);
+      return index == 0 ? step(Add) :
+             index == 3 ? to_integer(HalfAway) :
+                          step(index == 1 ? Scale : Normalise, A, C, D, Exact);
       default: return step(Add);
     endcase
   endfunction
@@ -203,9 +232,9 @@ package slipway_vector_pkg;
       return index[0] ? step(Round, A, B, C, converted) : step(Add, converted, Zero, C, Exact);
     end
     case (32'(index))
-      IntegerStep: return step(quantizes(form) ? ToEven : Truncate);
+      IntegerStep: return to_integer(quantizes(form) ? HalfToEven : TowardZero);
       SaturateStep: return step(Saturate, A, zero_point, C, A, form.op != OpRescale);
-      NarrowStep: return step(Narrow);
+      NarrowStep: return step(Narrow, A, Zero);
       RoundTotalStep: return step(Round, A, B, C, Total);
       CombineStep: begin
         if (form.result == Float32) return step(Fuse, A, One, Total, Exact);
@@ -233,17 +262,21 @@ package slipway_vector_pkg;
     endcase
   endfunction
 
+  function automatic logic is_signed(element_e element);
+    return element inside {Int8, Int16, Int32, Int64};
+  endfunction
+
+  // A 1 for each of an element's bits.
+  function automatic logic [63:0] mask_of(element_e element);
+    logic [1:0] size = size_log2(element);
+    return {{32{size == 3}}, {16{size[1]}}, {8{size != 0}}, 8'hFF};
+  endfunction
+
   // The value of the element in the low bits. A float keeps its bits.
   function automatic logic [63:0] extended(logic [63:0] bits, element_e element);
-    case (element)
-      Int8: return {{56{bits[7]}}, bits[7:0]};
-      Uint8, Boolean: return {56'b0, bits[7:0]};
-      Int16: return {{48{bits[15]}}, bits[15:0]};
-      Uint16: return {48'b0, bits[15:0]};
-      Int32: return {{32{bits[31]}}, bits[31:0]};
-      Int64: return bits;
-      default: return {32'b0, bits[31:0]};
-    endcase
+    logic negative =
+        element == Int8 && bits[7] || element == Int16 && bits[15] || element == Int32 && bits[31];
+    return bits & mask_of(element) | {64{negative}} & ~mask_of(element);
   endfunction
 
   // What the fetch unit says of a strip of points.

@@ -157,6 +157,29 @@ TEST_F(WholeNpu, ATableLookupTakesTheModelsTime) {
   }
 }
 
+TEST_F(WholeNpu, TheFirmwareAndTheDecodingOfShortCommandsTakeTheModelsTime) {
+  host::Device steady(rtl_of(1));
+  spec::Words negate;
+  spec::encode(spec::Command{.operation = negation(0, 64, 1)}, negate);
+  const spec::Loop loop{.count = 50,
+                        .body_words = static_cast<uint32_t>(negate.size()),
+                        .patches = {{1, 0, 1}, {1, 3, 100'000}}};
+  for (const auto& [copies, looped] : {std::pair{0, false}, {100, false}, {4, true}}) {
+    Chain chain;
+    chain.add(QueueKind::dma_in, linear_copy(job_input, local(0), 64));
+    chain.add(QueueKind::vector, negation(0, 64, 1));
+    spec::Words& stream = chain.stream(QueueKind::vector);
+    for (int copy = 0; copy < copies; ++copy) {
+      if (looped) spec::encode(loop, stream);
+      stream.insert(stream.end(), negate.begin(), negate.end());
+    }
+    const auto real = static_cast<double>(chain.result_on(steady, input).cycles);
+    const auto modelled = static_cast<double>(chain.result_on(model, input).cycles);
+    EXPECT_NEAR(modelled / real, 1, 0.05) << copies << " copies";
+    RecordProperty(fmt::format("ratio_{}", copies), fmt::format("{:.4f}", modelled / real));
+  }
+}
+
 TEST_F(WholeNpu, ProductsAreTheModels) {
   for (int runs = 0; runs < 8;) {
     const spec::MatrixCommand product = random_product(random, window_bytes);
@@ -220,6 +243,15 @@ TEST_F(WholeNpu, AFaultEndsTheJobAndTheNextOneRuns) {
   Chain unknown;
   unknown.add(QueueKind::vector, spec::VectorCommand{.op = spec::VectorOp::exp});
   EXPECT_EQ(failure_of(unknown), "bad-command");
+
+  Chain cut_short;
+  cut_short.add(QueueKind::dma_in, linear_copy(job_input, local(0), 8));
+  cut_short.stream(QueueKind::dma_in).pop_back();
+  EXPECT_EQ(failure_of(cut_short), "bad-command");
+
+  Chain runaway;
+  runaway.add(QueueKind::dma_in, linear_copy(local(0x2000'0004), local(0), 64));
+  EXPECT_EQ(failure_of(runaway), "out-of-range");
 
   Chain stuck;
   spec::encode({.waits = {{0, 1}}, .operation = linear_copy(job_input, local(0), 8)},

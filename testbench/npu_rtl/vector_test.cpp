@@ -35,10 +35,10 @@ uint64_t awkward_element(std::mt19937_64& random, ElementType type) {
   if (!is_float(type)) {
     const auto value = static_cast<int64_t>(random());
     const IntegerRange range = range_of(type);
-    // The lowest int64 has no magnitude, which leaves the fixed-point steps undefined.
-    const std::array<int64_t, 6> kinds = {
-        value,      value >> random() % 64, value >> 58,
-        value & 31, range.lowest / 2,       range.highest / 2 + 1};
+    const std::array<int64_t, 8> kinds = {
+        value,        value >> random() % 64, value >> 58,
+        value & 31,   range.lowest / 2,       range.highest / 2 + 1,
+        range.lowest, range.highest};
     return kinds[random() % kinds.size()];
   }
   constexpr std::array<uint32_t, 8> special = {0,          1,          0x007FFFFF, 0x00800000,
@@ -107,12 +107,13 @@ TEST_P(VectorRtl, TakesWhatTheCompilerIsToldAndIsBitExactInTheModelsTime) {
   const spec::Target microcoded = spec::load_target(
       "npu-1k", {"vector.microcoded=true", "vector.lanes=" + std::to_string(GetParam())});
   Bench bench(with_vector_rtl(GetParam()));
-  std::mt19937_64 random(GetParam());
+  std::mt19937_64 random(GetParam() + 100 * GTEST_FLAG_GET(random_seed));
+  const int each = GetParam() == 1 ? 50 : 10;
   int taken = 0;
   for (int number = 0; number < spec::vector_op_count; ++number) {
     const auto op = static_cast<VectorOp>(number);
     if (op == VectorOp::lookup) continue;  // Its operands cannot be random, and the RTL lacks it.
-    for (int tries = 0, runs = 0, refusals = 0; tries < 2000 && runs < 10; ++tries) {
+    for (int tries = 0, runs = 0, refusals = 0; tries < 200 * each && runs < each; ++tries) {
       const spec::VectorCommand command = any_vector_command(random, op);
       const bool has_it = !spec::missing_from(microcoded, command);
       if (!has_it && ++refusals > 8) continue;
@@ -129,7 +130,7 @@ TEST_P(VectorRtl, TakesWhatTheCompilerIsToldAndIsBitExactInTheModelsTime) {
       }
     }
   }
-  EXPECT_EQ(taken, 10 * std::popcount(spec::load_target("fpga-small").vector.steps));
+  EXPECT_EQ(taken, each * std::popcount(spec::load_target("fpga-small").vector.steps));
 }
 
 INSTANTIATE_TEST_SUITE_P(Lanes, VectorRtl, testing::Values(1, 64));

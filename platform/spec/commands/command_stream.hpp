@@ -87,18 +87,30 @@ class Sequencer {
   /// The same into a command whose memory is reused. Gives false at the end.
   bool next(const Scalars& scalars, Command& command);
 
+  /// What a queue that runs loops in place goes through. It passes over a loop's patches before
+  /// each iteration, and once more to undo them.
+  struct Effort {
+    int64_t words = 0;  ///< Of commands, and of loops' headers.
+    int64_t patches = 0;
+  };
+  /// Since this was last called.
+  Effort take_effort();
+
  private:
   struct Frame {
     Loop loop;
+    int64_t header_words = 0;
     WordView body;  ///< As the enclosing level gives it.
     Words patched;
     WordView rest;  ///< What this iteration has yet to run.
     uint32_t iteration = 0;
   };
-  static void begin_iteration(Frame& frame);
+  void begin_iteration(Frame& frame);
+  void count_pass(const Frame& frame);
 
   WordView rest_;
   std::vector<Frame> frames_;
+  Effort effort_;
 };
 
 /// What the compiler gives the queues to run.

@@ -66,41 +66,51 @@ bool has_microcode(const VectorCommand& command) {
   return exists && !floats && result != float32;
 }
 
-/// An integer takes two steps to become a float. Zero points stay integers.
-int conversion_steps(const VectorCommand& command) {
-  int steps = 0;
+/// An integer takes three cycles to become a float. Zero points stay integers.
+int conversion_cycles(const VectorCommand& command) {
+  int cycles = 0;
   for (int index = 0; index < input_count(command); ++index) {
     const bool stays = command.op == VectorOp::requantize
                            ? index % 2 == 1
                            : index == 2 && (command.op == VectorOp::quantize ||
                                             command.op == VectorOp::dequantize);
-    if (!stays && !is_float(command.inputs[index].type)) steps += 2;
+    if (!stays && !is_float(command.inputs[index].type)) cycles += 3;
   }
-  return steps;
+  return cycles;
 }
 
-int micro_steps(const VectorCommand& command) {
+/// Those of the operation itself. A product, a shift and a rounding each take two.
+int own_cycles(const VectorCommand& command, bool floats) {
   using enum VectorOp;
   constexpr int division = 1 + 37 + 1;
+  constexpr int float_operation = 4;
+  switch (command.op) {
+    case copy: return floats && !is_float(command.output.type) ? float_operation : 0;
+    case divide:
+    case quantize: return division + (floats ? 2 : 0);
+    case quantized_add: return 2 * float_operation;
+    case multiply: return floats ? float_operation : 2;
+    case shift_right: return 2;
+    case shift_left: return 3;
+    case offset_product: return 4;
+    case rescale_float64: return 7;
+    case rescale: return 8;
+    default: return floats ? float_operation : 1;
+  }
+}
+
+int strip_cycles(const VectorCommand& command) {
   const bool floats = runs_in_floats(command);
   const bool gives_float = is_float(command.output.type);
-  int steps = floats ? 2 : 1;
-  switch (command.op) {
-    case copy: steps = floats && !gives_float ? 2 : 0; break;
-    case divide:
-    case quantize: steps = division + (floats ? 1 : 0); break;
-    case offset_product: steps = 3; break;
-    case quantized_add: steps = 4; break;
-    case rescale:
-    case rescale_float64: steps = 5; break;
-    default: break;
+  int cycles = own_cycles(command, floats);
+  if (floats) cycles += conversion_cycles(command) + (gives_float ? 0 : 2);
+  if (command.reduction != Reduction::none) {
+    cycles += gives_float ? 4 : command.reduction == Reduction::product ? 2 : 1;
   }
-  if (floats) steps += conversion_steps(command) + (gives_float ? 0 : 2);
-  if (command.reduction != Reduction::none) steps += gives_float ? 2 : 1;
   if (command.output.type == ElementType::boolean || command.reduction >= Reduction::minimum) {
-    ++steps;
+    ++cycles;
   }
-  return std::max(steps, 1);
+  return std::max(cycles, 1);
 }
 
 /// The points that the lanes take at once: one, unless every operand is dense or constant along the
@@ -180,7 +190,7 @@ EngineCost microcoded_cost(const Target& target, const VectorCommand& command) {
       static_cast<int64_t>(static_cast<double>(cost.bank_bytes) / target.local.bandwidth);
   cost.cycles =
       target.vector.command_overhead +
-      std::max({strips * micro_steps(command) * target.vector.pass_cycles, accesses, banks});
+      std::max({strips * strip_cycles(command) * target.vector.pass_cycles, accesses, banks});
   return cost;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "platform/spec/commands/command_stream.hpp"
 #include "support/error.hpp"
@@ -21,7 +22,15 @@ uint32_t Loop::iterations(const Scalars& scalars) const {
 
 Sequencer::Sequencer(WordView stream) : rest_(stream) {}
 
+Sequencer::Effort Sequencer::take_effort() { return std::exchange(effort_, {}); }
+
+void Sequencer::count_pass(const Frame& frame) {
+  effort_.words += frame.header_words;
+  effort_.patches += std::ssize(frame.loop.patches);
+}
+
 void Sequencer::begin_iteration(Frame& frame) {
+  count_pass(frame);
   frame.patched.assign(frame.body.begin(), frame.body.end());
   for (const Loop::Patch& patch : frame.loop.patches) {
     frame.patched[patch.word] += patch.in_iteration(frame.iteration);
@@ -41,6 +50,7 @@ bool Sequencer::next(const Scalars& scalars, Command& command) {
       if (++frame.iteration < frame.loop.count) {
         begin_iteration(frame);
       } else {
+        count_pass(frame);
         frames_.pop_back();
       }
     }
@@ -57,6 +67,7 @@ bool Sequencer::next(const Scalars& scalars, Command& command) {
     std::optional<Loop> loop = loop_at(item);
     if (!loop) {
       decode(item, command);
+      effort_.words += std::ssize(item);
       return true;
     }
 
@@ -66,7 +77,9 @@ bool Sequencer::next(const Scalars& scalars, Command& command) {
     loop->count = loop->iterations(scalars);
     if (loop->count == 0) continue;
     const WordView body = item.last(loop->body_words);
-    frames_.push_back({.loop = std::move(*loop), .body = body});
+    frames_.push_back({.loop = std::move(*loop),
+                       .header_words = std::ssize(item) - std::ssize(body),
+                       .body = body});
     begin_iteration(frames_.back());
   }
 }

@@ -208,7 +208,14 @@ struct Target {
   struct Queue {
     int64_t buffer = 0;   ///< Commands fetched ahead. An outermost loop must fit whole.
     bool scalars = true;  ///< It has scalar registers, and loops that they limit.
+    bool serial = false;  ///< It fetches and decodes a word in a cycle, as the RTL's do.
   } queue;
+
+  /// The control core.
+  struct Core {
+    int access_cycles = 0;  ///< Of a load or a store. If 0, a load takes 2 and a store 1.
+    int jump_cycles = 2;
+  } core;
 
   /// Every key with its value, as a target file that reads back to this target.
   std::string yaml;

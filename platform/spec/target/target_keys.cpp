@@ -323,7 +323,13 @@ std::vector<TargetKey> dram_keys(Target& target) {
 
 std::vector<TargetKey> queue_keys(Target& target) {
   return {{"queue.buffer", Size{&target.queue.buffer}, 1024, 64 << 10},
-          {"queue.scalars", TargetKey::Flag{&target.queue.scalars}, 0, 0, {}, "true"}};
+          {"queue.scalars", TargetKey::Flag{&target.queue.scalars}, 0, 0, {}, "true"},
+          {"queue.serial", TargetKey::Flag{&target.queue.serial}, 0, 0, {pipelined}, "false"}};
+}
+
+std::vector<TargetKey> core_keys(Target& target) {
+  return {{"core.access_cycles", Time{&target.core.access_cycles}, 0, 1000, {}, "0"},
+          {"core.jump_cycles", Time{&target.core.jump_cycles}, 1, 1000, {}, "2"}};
 }
 
 }  // namespace
@@ -341,7 +347,7 @@ void derive_fields(Target& target) {
 std::vector<TargetKey> keys_of(Target& target) {
   std::vector<TargetKey> keys;
   for (const auto group : {chip_keys, memory_keys, engine_keys, user_engine_keys, transfer_keys,
-                           external_keys, dram_keys, queue_keys}) {
+                           external_keys, dram_keys, queue_keys, core_keys}) {
     std::ranges::move(group(target), std::back_inserter(keys));
   }
   return keys;
