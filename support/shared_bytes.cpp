@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "support/error.hpp"
+#include "support/pieces.hpp"
 
 namespace slipway {
 namespace {
@@ -73,13 +74,9 @@ bool SharedBytes::all_parts(const std::function<bool(ByteView)>& visit) const {
 }
 
 Bytes SharedBytes::copy() const {
-  Bytes bytes;
-  bytes.reserve(size_);
-  all_parts([&](ByteView part) {
-    bytes.insert(bytes.end(), part.begin(), part.end());
-    return true;
-  });
-  return bytes;
+  Pieces pieces;
+  pieces.append(*this);
+  return pieces.joined();
 }
 
 bool is_sealed_file(int descriptor, size_t size) {

@@ -9,8 +9,10 @@ Ring load_ring(const TileGrid& grid, int index) {
   const Problem::Load& load = grid.problem().loads[index];
   if (load.in_crossbars) return {};
   const Slots slots = load_slots(grid.problem(), grid.plan(), grid.tiling(), index);
-  if (const auto& parking = grid.problem().parking; parking && parking->load == index)
-    return {.offset = parking->offset, .slot_bytes = slots.bytes, .slot_loops = load.follows};
+  if (const Problem& problem = grid.problem(); problem.is_parked(index)) {
+    return {
+        .offset = problem.parking->offset, .slot_bytes = slots.bytes, .slot_loops = load.follows};
+  }
   uint32_t outside = 0;
   for (const int loop : std::span(grid.plan().order).first(grid.plan().hold[index])) {
     if (grid.problem().used_across(load, loop)) outside |= 1U << loop;

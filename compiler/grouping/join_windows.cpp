@@ -126,11 +126,7 @@ std::optional<Kernel> with_window_inside(Kernel window, Kernel product, int load
 class WindowJoiner {
  public:
   WindowJoiner(KernelProgram& program, const spec::Target& target, Tiler& tiler)
-      : program_(program), target_(target), tiler_(tiler), readers_(program.buffers.size()) {
-    for (const Kernel& kernel : program.kernels) {
-      for (const int buffer : buffers_read(kernel)) ++readers_[buffer];
-    }
-  }
+      : program_(program), target_(target), tiler_(tiler), readers_(read_counts(program)) {}
 
   void run() {
     std::vector<std::pair<int, Kernel>> joins;

@@ -107,6 +107,14 @@ std::vector<int> buffers_read(const Kernel& kernel) {
   return buffers;
 }
 
+std::vector<int> read_counts(const KernelProgram& program) {
+  std::vector<int> counts(program.buffers.size());
+  for (const Kernel& kernel : program.kernels) {
+    for (const int buffer : buffers_read(kernel)) ++counts[buffer];
+  }
+  return counts;
+}
+
 bool writes(const Kernel& kernel, int buffer) {
   return std::ranges::any_of(
       kernel.stores, [&](const Store& store) { return store.destination.buffer == buffer; });

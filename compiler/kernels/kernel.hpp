@@ -241,6 +241,9 @@ uint32_t loops_of(const Kernel& kernel, const Source& source);
 /// The buffers that a kernel reads, with those of its padding, its limit and its conditions.
 std::vector<int> buffers_read(const Kernel& kernel);
 
+/// By buffer: how often the program's kernels name it among those.
+std::vector<int> read_counts(const KernelProgram& program);
+
 bool writes(const Kernel& kernel, int buffer);
 
 /// The size of the constants that kernels read, counting one again for each load of it.

@@ -74,10 +74,7 @@ bool redirect_stores(KernelProgram& program, const Kernel& copy) {
 }  // namespace
 
 void write_outputs_directly(KernelProgram& program) {
-  std::vector<int> readers(program.buffers.size());
-  for (const Kernel& kernel : program.kernels) {
-    for (const int buffer : buffers_read(kernel)) ++readers[buffer];
-  }
+  const std::vector<int> readers = read_counts(program);
   for (Kernel& kernel : program.kernels) {
     if (!only_copies_out(program, kernel) || readers[kernel.loads[0].buffer] != 1) continue;
     Kernel copy = kernel;

@@ -3,14 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
 #include <initializer_list>
 #include <map>
 #include <optional>
 
-#include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -47,22 +43,9 @@ std::optional<double> share_reached(const CoverageCounts& counts,
 
 }  // namespace
 
-RtlCoverage::RtlCoverage() {
-  std::string name = std::filesystem::temp_directory_path() / "slipway-coverage-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) {
-    throw Refusal("unwritable-file", "cannot make the folder {}: {}", name, std::strerror(errno));
-  }
-  folder_ = name;
-}
-
-RtlCoverage::~RtlCoverage() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
-
 std::string RtlCoverage::collect(reports::Result& result) const {
   CoverageCounts counts;
-  for (const auto& file : std::filesystem::directory_iterator(folder_)) {
+  for (const auto& file : std::filesystem::directory_iterator(folder())) {
     add_coverage_counts(text_of(read_file(file.path())), counts);
   }
   if (counts.empty()) return {};

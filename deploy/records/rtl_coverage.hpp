@@ -4,6 +4,7 @@
 #include <string>
 
 #include "reports/result.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace slipway::deploy {
 
@@ -11,19 +12,14 @@ namespace slipway::deploy {
 /// plug-in that was Verilated with coverage has any.
 class RtlCoverage {
  public:
-  RtlCoverage();
-  ~RtlCoverage();
-  RtlCoverage(const RtlCoverage&) = delete;
-  RtlCoverage& operator=(const RtlCoverage&) = delete;
-
-  const std::filesystem::path& folder() const { return folder_; }
+  const std::filesystem::path& folder() const { return folder_.path(); }
 
   /// Adds up the counts of all instances, and records the shares of lines and toggles that were
   /// reached. Gives the sums as a file for verilator_coverage, or nothing if there are none.
   std::string collect(reports::Result& result) const;
 
  private:
-  std::filesystem::path folder_;
+  TemporaryFolder folder_;
 };
 
 }  // namespace slipway::deploy
