@@ -131,8 +131,8 @@ module slipway_npu
       .slave_masters_i  (answered)
   );
 
-  // The slaves on the chip are always ready, and each answers in the next cycle. They may lie far
-  // from the switch, so a register each way makes that three cycles in all.
+  // Each slave on the chip answers in the next cycle. It may lie far from the switch, so a register
+  // each way makes that three cycles in all. Only a tile is ever not ready.
 
   request_t arrived[Slaves];
   response_t answers[Slaves];
@@ -148,13 +148,16 @@ module slipway_npu
         masters_q  <= {masters_q[1:0], asking[slave]};
         request_q  <= slave_requests[slave];
         response_q <= answers[slave];
+        if (!slave_ready[slave]) request_q.valid <= 1'b0;
         if (!released_q) {request_q.valid, response_q.valid} <= '0;
       end
 
       assign arrived[slave]         = request_q;
       assign slave_responses[slave] = response_q;
       assign answered[slave]        = masters_q[2];
-      assign slave_ready[slave]     = 1'b1;
+      if (slave < ToFirstTile) begin : always_ready
+        assign slave_ready[slave] = 1'b1;
+      end
       if (slave != ToRegisters && slave != ToTable) begin : memory
         logic valid_q;
         always_ff @(posedge clk_i) valid_q <= request_q.valid;
@@ -256,7 +259,8 @@ module slipway_npu
           .clk_i, .rst_ni(queues_run), .start_i(start[queue+:2]), .stream_i(stream),
           .semaphores_i(semaphores), .semaphores_o(counts), .status_o(states), .fetches_o(fetches),
           .fetch_ready_i(ready[Fetch+:2]), .fetched_i(fetched),
-          .request_i(arrived[ToFirstTile+Tile]), .data_o(memory_data[ToFirstTile+Tile]));
+          .request_i(arrived[ToFirstTile+Tile]), .ready_o(slave_ready[ToFirstTile+Tile]),
+          .data_o(memory_data[ToFirstTile+Tile]));
 
       for (genvar engine = 0; engine < 2; engine++) begin : wires
         assign semaphores[queue+engine] = counts[engine];

@@ -1,5 +1,5 @@
 // A tile's memory and its two engines, each behind its queue. The matrix engine has one port of the
-// memory to itself. The vector engine has the other in the cycles that the switch leaves.
+// memory to itself. The switch and the vector engine take turns at the other.
 module slipway_tile
   import slipway_pkg::*;
   import slipway_npu_pkg::*;
@@ -24,6 +24,7 @@ module slipway_tile
     input  response_t     fetched_i[2],
 
     input  request_t      request_i,
+    output logic          ready_o,  // For a request in the next cycle.
     output logic [63:0]   data_o
 );
 
@@ -140,6 +141,7 @@ module slipway_tile
       .pop_i(!no_answers && read_data_ready), .data_o(answer), .empty_o(no_answers));
 
   assign decoded[1]     = complete && supported;
+  assign ready_o        = !(request_i.valid && vector_request.valid);
   assign read_ready     = !request_i.valid && !write_valid;
   assign vector_request =
       {rst_ni && (read_valid || write_valid), write_valid, ~(8'hFF << write_bytes),
