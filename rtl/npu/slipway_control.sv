@@ -55,12 +55,10 @@ module slipway_control
   logic [9:0] table_count_q;
   logic [63:0] since_doorbell_q;
   word_t retired_q, timer_q;
-  logic sealed_q, reported_q, deadlocked_q, resets_q, moving_q;
-  logic [3:0] waiting_q;  // By mover: its transfer has not begun.
-  logic [1:0] mover_q;
-  word_t move_bytes_q[4];
+  logic sealed_q, reported_q, deadlocked_q, resets_q;
 
   logic busy, stuck, progresses;
+  logic [3:0] movers_busy, movers_failed, movers_end;
   fault_e fault;
   word_t fault_queue, fault_tag;
 
@@ -84,27 +82,76 @@ module slipway_control
   assign core_interrupt_o = (values_q[EventStatus] & values_q[EventEnable]) != 0;
   assign core_runs_o      = running_o && values_q[CoreControl][0];
   assign boot_address_o   = values_q[BootAddress];
-  assign idle_o           = running_o && !busy && !moving_q && waiting_q == 0 && timer_q == 0 &&
-      (reported_q || !sealed_q);
+  assign idle_o           =
+      running_o && !busy && movers_busy == 0 && timer_q == 0 && (reported_q || !sealed_q);
 
-  logic [1:0] next_mover;
-  assign next_mover   = waiting_q[0] ? 2'd0 : waiting_q[1] ? 2'd1 : waiting_q[2] ? 2'd2 : 2'd3;
-  assign move_valid_o = waiting_q != 0 && move_ready_i && !moving_q;
+  // Many registers are only read back, and so are kept in a memory: the movers have their own copy
+  // of their addresses, and all that matters of an address's upper half is whether it is 0.
+  localparam int unsigned FirstMoverHigh = 0, FirstMoverAddress = 8, FirstTableHigh = 16,
+                          KeptScratch = 18, KeptCount = 19;
+
+  function automatic int unsigned place_of(int unsigned number);
+    int unsigned past = number - Mover0Source;
+    if (number >= MoverHigh0Source && number <= MoverHigh3Destination) begin
+      return FirstMoverHigh + number - MoverHigh0Source;
+    end
+    if (number >= Mover0Source && number <= Mover3Destination && past % MoverPitch < 2) begin
+      return FirstMoverAddress + 2 * (past / MoverPitch) + past % MoverPitch;
+    end
+    if (number == TableAddressHigh) return FirstTableHigh;
+    if (number == TableBytesHigh) return FirstTableHigh + 1;
+    return number == Scratch ? KeptScratch : KeptCount;
+  endfunction
+
+  logic [RegisterCount-1:0] addressed, written;
+  logic [KeptCount-1:0] kept_nonzero, kept_cleared;
+  logic [4:0] place;
+  logic [1:0] mover;
+  logic is_kept, sets_source, sets_destination, starts_mover;
+  word_t data, kept, mover_status, mover_fault_address;
+
+  assign data  = request_i.data[31:0];
+  assign mover = request_i.address[5:4];  // In each group of the movers' registers.
+  assign mover_status = (movers_busy[mover] ? Mover0StatusBusy : '0) |
+                        (movers_failed[mover] ? Mover0StatusError : '0);
 
   always_comb begin
-    move_o       = '0;
-    move_o.dense = 1'b1;
-    move_o.has_part[RunData]   = 1'b1;
-    move_o.part_bytes[RunData] = move_bytes_q[next_mover];
-    for (int mover = 0; mover < 4; mover++) begin
-      if (next_mover == 2'(mover)) begin
-        move_o.source.offset      = values_q[Mover0Source+MoverPitch*mover];
-        move_o.destination.offset = values_q[Mover0Destination+MoverPitch*mover];
+    {addressed, written, place, is_kept, sets_source, sets_destination, starts_mover} = '0;
+    kept_cleared = {KeptCount{!running_o}};
+    if (request_i.valid && request_i.strobes == 8'h0F) begin
+      for (int unsigned number = 0; number < RegisterCount; number++) begin
+        addressed[number] = request_i.address[11:0] == offset_of(number);
+        written[number]   = addressed[number] && request_i.write;
+        if (addressed[number] && place_of(number) < KeptCount) begin
+          place |= 5'(place_of(number));
+          is_kept = 1'b1;
+        end
       end
+      for (int each = 0; each < 4; each++) begin
+        sets_source |= written[Mover0Source+MoverPitch*each];
+        sets_destination |= written[Mover0Destination+MoverPitch*each];
+        if (written[Mover0Bytes+MoverPitch*each] && !movers_busy[each]) begin
+          starts_mover = 1'b1;
+          kept_cleared[FirstMoverHigh+2*each+:2] = '1;
+        end
+      end
+      if (written[TableBytes]) kept_cleared[FirstTableHigh+:2] = '1;
     end
   end
 
-  // What a register reads as. The rest keep what the hardware or a write last put there.
+  slipway_words #(.Count(KeptCount)) kept_words (
+      .clk_i, .clear_i(kept_cleared), .write_i(is_kept && request_i.write),
+      .write_index_i(place), .data_i(data), .read_index_i(place), .data_o(kept),
+      .nonzero_o(kept_nonzero));
+
+  slipway_movers movers (
+      .rst_ni(running_o), .mover_i(mover), .data_i(data), .sets_source_i(sets_source),
+      .sets_destination_i(sets_destination), .starts_i(starts_mover),
+      .is_beyond_i(kept_nonzero[FirstMoverHigh+2*mover+:2] != 0),
+      .fault_address_o(mover_fault_address), .busy_o(movers_busy), .failed_o(movers_failed),
+      .ends_o(movers_end), .*);
+
+  // What a register that is in no memory reads as. Most keep what the hardware or a write last put there.
   function automatic word_t value_of(int unsigned number);
     case (number)
       TilesRegister: return Tiles;
@@ -113,7 +160,8 @@ module slipway_control
       CycleHigh: return cycle_o[63:32];
       CorePc: return pc_i;
       JobStatus: return 32'(busy && queues_run_o);
-      default: return values_q[number] & mask_of(number);
+      Mover0Status, Mover1Status, Mover2Status, Mover3Status: return mover_status;
+      default: return place_of(number) < KeptCount ? '0 : values_q[number] & mask_of(number);
     endcase
   endfunction
 
@@ -127,9 +175,8 @@ module slipway_control
   endtask
 
   always_ff @(posedge clk_i) begin
-    automatic word_t data = request_i.data[31:0];
-    automatic logic [RegisterCount-1:0] written = '0;
-    automatic word_t events = '0, causes = locks_up_i ? InterruptStatusLockup : '0;
+    automatic word_t events = 32'(movers_end) << $clog2(EventStatusMover & -EventStatusMover);
+    automatic word_t causes = locks_up_i ? InterruptStatusLockup : '0;
 
     response_o <= '0;
     {start_o, resets_q, console_valid_o, job_begins_o} <= '0;
@@ -154,36 +201,16 @@ module slipway_control
       end
     end
 
-    // The movers take turns on one channel, a whole transfer each.
-    if (move_valid_o) {moving_q, mover_q, waiting_q[next_mover]} <= {1'b1, next_mover, 1'b0};
-    if (moved_i) begin
-      moving_q <= 1'b0;
-      events |= (EventStatusMover & -EventStatusMover) << mover_q;
-      for (int mover = 0; mover < 4; mover++) begin
-        if (mover_q == 2'(mover)) begin
-          values_q[Mover0Status+MoverPitch*mover] <= move_failed_i ? Mover0StatusError : '0;
-          if (move_failed_i) begin
-            values_q[MoverFault0Address+mover] <=
-                move_write_failed_i ? values_q[Mover0Destination+MoverPitch*mover]
-                                    : values_q[Mover0Source+MoverPitch*mover];
-          end
-        end
-      end
-    end
-
     if (request_i.valid) begin
-      automatic word_t value = '0;
-      automatic logic exists = 1'b0;
+      automatic word_t value = is_kept ? kept : '0;
+      if (addressed[MoverFault0Address+:4] != 0) value |= mover_fault_address;
       for (int unsigned number = 0; number < RegisterCount; number++) begin
-        if (request_i.address[11:0] == offset_of(number) && request_i.strobes == 8'h0F) begin
-          exists = 1'b1;
-          written[number] = request_i.write;
-          if (access_of(number) != WriteOnly) value |= value_of(number);
-          if (request_i.write && access_of(number) == ReadWrite)
-              values_q[number] <= data & mask_of(number);
+        if (addressed[number] && access_of(number) != WriteOnly) value |= value_of(number);
+        if (written[number] && access_of(number) == ReadWrite) begin
+          values_q[number] <= data & mask_of(number);
         end
       end
-      response_o <= {1'b1, !exists, 32'b0, value};
+      response_o <= {1'b1, addressed == 0, 32'b0, value};
 
       if (written[Reset]) resets_q <= data[0];
       if (written[Doorbell]) {since_doorbell_q, retired_q} <= {64'd1, 32'd0};
@@ -199,10 +226,8 @@ module slipway_control
       if (written[JobSeal]) sealed_q <= 1'b1;
       if (written[TableBytes]) begin
         // The bus has 32 bits, so a range that reaches further is empty, and any use of it faults.
-        automatic logic is_beyond =
-            values_q[TableAddressHigh] != 0 || values_q[TableBytesHigh] != 0;
+        automatic logic is_beyond = kept_nonzero[FirstTableHigh+:2] != 0;
         values_q[TableIndex] <= values_q[TableIndex] + 1;
-        {values_q[TableAddressHigh], values_q[TableBytesHigh]} <= '0;
         if (values_q[TableIndex] < TableEntries) begin
           table_q[values_q[TableIndex][9:0]] <= {is_beyond ? '0 : data, values_q[TableAddress]};
           if (values_q[TableIndex][9:0] >= table_count_q)
@@ -210,18 +235,6 @@ module slipway_control
         end
       end
       if (written[StreamStart]) begin_stream(data);
-      for (int mover = 0; mover < 4; mover++) begin
-        if (written[Mover0Bytes+MoverPitch*mover] &&
-            !values_q[Mover0Status+MoverPitch*mover][0]) begin
-          automatic logic is_beyond = values_q[MoverHigh0Source+2*mover+:2] != 0;
-          move_bytes_q[mover] <= data;
-          waiting_q[mover]    <= data != 0 && !is_beyond;
-          values_q[MoverHigh0Source+2*mover+:2]   <= '0;
-          values_q[Mover0Status+MoverPitch*mover] <=
-              is_beyond ? Mover0StatusError : data != 0 ? Mover0StatusBusy : '0;
-          if (data == 0 || is_beyond) events |= (EventStatusMover & -EventStatusMover) << mover;
-        end
-      end
     end
 
     values_q[EventStatus] <= values_q[EventStatus] & ~(written[EventStatus] ? data : '0) | events;
@@ -235,7 +248,7 @@ module slipway_control
     if (!running_o) begin
       for (int unsigned number = 0; number < RegisterCount; number++)
           values_q[number] <= reset_of(number);
-      {queues_run_o, sealed_q, reported_q, table_count_q, timer_q, waiting_q, moving_q} <= '0;
+      {queues_run_o, sealed_q, reported_q, table_count_q, timer_q} <= '0;
     end
     if (!rst_ni) {cycle_o, since_doorbell_q, retired_q, resets_q, response_o} <= '0;
   end
