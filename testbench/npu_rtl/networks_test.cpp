@@ -22,7 +22,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 Graph random_network(uint32_t seed, bool quantized = true) {
-  std::mt19937 random(seed);
+  std::mt19937 random(seed + 100 * GTEST_FLAG_GET(random_seed));
   const auto between = [&](int64_t low, int64_t high) -> int64_t {
     return low + random() % (high - low + 1);
   };
