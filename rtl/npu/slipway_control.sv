@@ -151,7 +151,7 @@ module slipway_control
       .fault_address_o(mover_fault_address), .busy_o(movers_busy), .failed_o(movers_failed),
       .ends_o(movers_end), .*);
 
-  // What a register that is in no memory reads as. Most keep what the hardware or a write last put there.
+  // What a register that is in no memory reads as. Most keep what was last put there.
   function automatic word_t value_of(int unsigned number);
     case (number)
       TilesRegister: return Tiles;
